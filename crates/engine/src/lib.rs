@@ -1,0 +1,1 @@
+//! Finds, trusts, matches, runs and merges hooks. Knows nothing of OMP.

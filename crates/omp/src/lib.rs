@@ -1,0 +1,1 @@
+//! Hosts the hook engine inside OMP.

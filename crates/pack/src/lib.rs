@@ -1,0 +1,1 @@
+//! A native plugin of workflow hooks.

@@ -1,0 +1,1 @@
+//! What a shell command line runs, or that this cannot be known.
