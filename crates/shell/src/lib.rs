@@ -1,1 +1,17 @@
 //! What a shell command line runs, or that this cannot be known.
+//!
+//! [`parse`] lists a line's simple commands and says whether that list is complete. Callers lean
+//! the safe way when it is not: [`rule_fires`] fires, and an approver withholds its approval.
+
+mod exit_status;
+mod line;
+mod parse;
+mod rule;
+mod word;
+mod wrapper;
+
+pub use exit_status::exit_1_is_an_answer;
+pub use line::{Command, Line, Redirection};
+pub use parse::parse;
+pub use rule::rule_fires;
+pub use word::{Part, Word, quote};
