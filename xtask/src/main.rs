@@ -1,3 +1,35 @@
-//! The project's own tasks.
+//! The project's own tasks, one module each. Each installs what it needs.
 
-fn main() {}
+mod cases;
+mod conformance;
+mod demo;
+mod test;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "The project's own tasks")]
+enum Task {
+    /// Show a guard and a context hook at work in real OMP, with no API key
+    Demo,
+    /// Run the formatters' checks, the linters, the tests, and a few cases on real OMP
+    Test,
+    /// Run the case files and the live tests on real agents
+    Conformance(conformance::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Test => test::run(),
+        Task::Conformance(options) => conformance::run(&options),
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

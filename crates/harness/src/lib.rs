@@ -1,1 +1,29 @@
 //! Drives real agents against a scripted model.
+//!
+//! A [`Rig`] says which agent runs and how hookrig gets into it. It turns a case, written as JSON,
+//! into a [`Stage`]: a scratch home and project with a scripted model of their own. The agent then
+//! runs there in print mode, over [`Rpc`], in a [`Terminal`], or as a [`Chat`] with Claude Code.
+//! `docs/testing.md` describes the case format.
+//!
+//! Methods meant for tests panic with what they saw, and a stage dropped by a panic keeps its folder.
+
+mod case;
+mod check;
+mod driver;
+mod host;
+mod model;
+mod network;
+mod npm;
+mod pattern;
+mod process;
+mod rig;
+mod stage;
+
+pub use case::{case_files, load_case, runs_on};
+pub use driver::{Chat, Rpc, Terminal};
+pub use host::Host;
+pub use model::text_of;
+pub use npm::package;
+pub use process::{Finished, require, wait_until};
+pub use rig::Rig;
+pub use stage::Stage;

@@ -1,0 +1,169 @@
+//! The case format. Unknown keys are refused, so a misspelt one cannot pass for a test.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::Host;
+use crate::check::Check;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Case {
+    about: String,
+    hosts: Vec<String>,
+    pub files: Map<String, Value>,
+    pub setup: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub args: BTreeMap<String, Vec<String>>,
+    pub allowed_tools: String,
+    seconds: u64,
+    pub plugins: Vec<PathBuf>,
+    pub installed: bool,
+    pub trusted: bool,
+    pub hide_bin: bool,
+    pub turns: Vec<Turn>,
+    pub model: Vec<Value>,
+    pub side: Map<String, Value>,
+    pub http: Map<String, Value>,
+    pub expect: Vec<Check>,
+}
+
+impl Default for Case {
+    fn default() -> Self {
+        Self {
+            about: String::new(),
+            hosts: Vec::new(),
+            files: Map::new(),
+            setup: Vec::new(),
+            env: BTreeMap::new(),
+            args: BTreeMap::new(),
+            allowed_tools: "Bash,Read,Write,Edit,Grep,Glob,Agent,Skill".to_owned(),
+            seconds: 90,
+            plugins: Vec::new(),
+            installed: true,
+            trusted: true,
+            hide_bin: false,
+            turns: vec![Turn::Plain("go".to_owned())],
+            model: Vec::new(),
+            side: Map::new(),
+            http: Map::new(),
+            expect: Vec::new(),
+        }
+    }
+}
+
+impl Case {
+    /// The limit on each program and each wait.
+    pub(crate) fn limit(&self) -> Duration {
+        Duration::from_secs(self.seconds)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub(crate) enum Turn {
+    Plain(String),
+    Prompt {
+        prompt: String,
+        #[serde(default, rename = "continue")]
+        resume: bool,
+    },
+    Shell {
+        shell: String,
+    },
+}
+
+/// What `<<root>>` and `<<url>>` stand for on one stage.
+pub(crate) struct Placeholders {
+    pub root: String,
+    pub url: String,
+}
+
+impl Placeholders {
+    pub(crate) fn fill(&self, text: &str) -> String {
+        text.replace("<<root>>", &self.root).replace("<<url>>", &self.url)
+    }
+
+    pub(crate) fn fill_json(&self, value: &Value) -> Value {
+        match value {
+            Value::String(text) => self.fill(text).into(),
+            Value::Array(items) => items.iter().map(|item| self.fill_json(item)).collect(),
+            Value::Object(fields) => {
+                fields.iter().map(|(key, value)| (self.fill(key), self.fill_json(value))).collect()
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+/// Reads a case file.
+pub fn load_case(path: &Path) -> Result<Value> {
+    let read = || -> Result<Value> {
+        let text = fs::read_to_string(path)?;
+        serde_json::from_str::<Case>(&text)?;
+        Ok(serde_json::from_str(&text)?)
+    };
+    read().with_context(|| format!("cannot load the case {}", path.display()))
+}
+
+/// Whether a case is meant for this host.
+pub fn runs_on(case: &Value, host: Host) -> bool {
+    case["hosts"].as_array().is_none_or(|hosts| hosts.iter().any(|name| name == host.program()))
+}
+
+/// The case files in and below a folder, in order; or the file itself.
+pub fn case_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    for entry in fs::read_dir(path)? {
+        let path = entry?.path();
+        if path.is_dir() || path.extension().is_some_and(|extension| extension == "json") {
+            files.extend(case_files(&path)?);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_case_file_says_what_it_is_about_and_checks_something() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases");
+        let files = case_files(&folder).unwrap();
+        assert!(!files.is_empty());
+        for path in files {
+            let value = load_case(&path).unwrap();
+            let case = Case::deserialize(&value).unwrap();
+            assert!(!case.about.is_empty() && !case.expect.is_empty(), "{}", path.display());
+            assert!(
+                runs_on(&value, Host::Omp) || runs_on(&value, Host::Claude),
+                "{}",
+                path.display()
+            );
+        }
+    }
+
+    #[test]
+    fn misspelt_keys_are_refused() {
+        for case in [
+            json!({"expects": []}),
+            json!({"turns": [{"prompt": "go", "contniue": true}]}),
+            json!({"expect": [{"file": "log/in", "contain": "x"}]}),
+        ] {
+            assert!(Case::deserialize(&case).is_err(), "{case}");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The agents under test, at the versions that the cases were recorded on.
+
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::npm;
+
+const BUN_VERSION: &str = "1.4.4";
+const OMP: &str = "@oh-my-pi/pi-coding-agent";
+const NATIVES: &str = "@oh-my-pi/pi-natives";
+
+/// An agent at a pinned version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    /// The OMP that every case runs on.
+    Omp,
+    /// The oldest OMP that hookrig supports.
+    OmpOldest,
+    /// A newer OMP's bundle on an older native addon. A hybrid, so a second check only.
+    OmpNext,
+    /// Claude Code, which says what a hook's author can rely on.
+    Claude,
+}
+
+impl Host {
+    /// The name of its folder in the cache, and on xtask's command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Omp => "omp",
+            Self::OmpOldest => "omp-oldest",
+            Self::OmpNext => "omp-next",
+            Self::Claude => "claude",
+        }
+    }
+
+    /// The pinned version.
+    pub fn version(self) -> &'static str {
+        match self {
+            Self::Omp => "18.2.3",
+            Self::OmpOldest => "18.1.16",
+            Self::OmpNext => "18.3.4",
+            Self::Claude => "2.1.358",
+        }
+    }
+
+    /// The name of its program, which is also what cases call it: `omp` or `claude`.
+    pub fn program(self) -> &'static str {
+        if self == Self::Claude { "claude" } else { "omp" }
+    }
+
+    /// The folder that holds its program (and `bun`, for OMP), installed from npm on first use.
+    pub fn install(self) -> Result<PathBuf> {
+        let platform = Platform::current()?;
+        let package = match self {
+            Self::Claude => format!("@anthropic-ai/claude-code-{}", platform.node),
+            _ => OMP.to_owned(),
+        };
+        if self == Self::OmpNext {
+            Self::Omp.install()?;
+        }
+        npm::cached(
+            self.name(),
+            |folder| {
+                folder.join(self.program()).exists() && npm::has(folder, &package, self.version())
+            },
+            |folder| match self {
+                Self::Omp | Self::OmpOldest => install_omp(folder, self.version(), &platform),
+                Self::OmpNext => assemble_hybrid(folder, self.version(), &platform),
+                Self::Claude => {
+                    npm::install(folder, &[&format!("{package}@{}", self.version())])?;
+                    Ok(symlink(format!("node_modules/{package}/claude"), folder.join("claude"))?)
+                }
+            },
+        )
+    }
+}
+
+/// This machine, as the names of platform packages spell it.
+struct Platform {
+    node: &'static str,
+    bun: &'static str,
+}
+
+impl Platform {
+    fn current() -> Result<Self> {
+        let (node, bun) = match (OS, ARCH) {
+            ("linux", "x86_64") => ("linux-x64", "linux-x64"),
+            ("linux", "aarch64") => ("linux-arm64", "linux-aarch64"),
+            ("macos", "x86_64") => ("darwin-x64", "darwin-x64"),
+            ("macos", "aarch64") => ("darwin-arm64", "darwin-aarch64"),
+            _ => bail!("the harness has no agents for {OS} on {ARCH}"),
+        };
+        Ok(Self { node, bun })
+    }
+}
+
+fn install_omp(folder: &Path, version: &str, platform: &Platform) -> Result<()> {
+    let bun = format!("@oven/bun-{}", platform.bun);
+    // OMP's optional packages are large speech and embedding runtimes, and the addon named here.
+    npm::install(
+        folder,
+        &[
+            "--omit=optional",
+            &format!("{bun}@{BUN_VERSION}"),
+            &format!("{OMP}@{version}"),
+            &format!("{NATIVES}-{}@{version}", platform.node),
+        ],
+    )?;
+    symlink(format!("node_modules/{bun}/bin/bun"), folder.join("bun"))?;
+    Ok(symlink("node_modules/.bin/omp", folder.join("omp"))?)
+}
+
+/// Puts the bundle on the nearest addon that was to be had, with the exports it lacks left empty.
+fn assemble_hybrid(folder: &Path, version: &str, platform: &Platform) -> Result<()> {
+    const LOADER_VERSION: &str = "18.2.10";
+    const ADDON_VERSION: &str = "18.2.11";
+    const MISSING_EXPORTS: &str = "
+export const appleFmAvailability = () => ({ available: false });
+export const appleFmCancel = () => {}, appleFmGenerate = () => {};
+export const ShellFsFileType = {}, ShellFsMissing = {}, ShellFsOp = {}, ShellFsResolve = {};
+export class TextPredictor {}
+";
+    npm::unpack(folder, OMP, version)?;
+    npm::unpack(folder, &format!("{NATIVES}-{}", platform.node), ADDON_VERSION)?;
+    let loader = npm::unpack(folder, NATIVES, LOADER_VERSION)?;
+
+    // The loader accepts only an addon of its own version.
+    let manifest = loader.join("package.json");
+    fs::write(&manifest, fs::read_to_string(&manifest)?.replace(LOADER_VERSION, ADDON_VERSION))?;
+    let exports = loader.join("native/index.js");
+    fs::write(&exports, fs::read_to_string(&exports)? + MISSING_EXPORTS)?;
+
+    symlink("../../omp/node_modules/@babel", folder.join("node_modules/@babel"))?;
+    symlink("../omp/bun", folder.join("bun"))?;
+    Ok(symlink(format!("node_modules/{OMP}/dist/cli.js"), folder.join("omp"))?)
+}

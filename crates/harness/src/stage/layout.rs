@@ -1,0 +1,44 @@
+//! Writes a case's files into its scratch root.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value, json};
+
+use crate::Host;
+use crate::case::Case;
+
+pub(super) fn lay_out(root: &Path, case: &Case, host: Host) -> Result<()> {
+    for folder in ["home/.claude", "home/.omp/agent", "project", "log", "tmp"] {
+        fs::create_dir_all(root.join(folder))?;
+    }
+    for (path, content) in &case.files {
+        write(&root.join(path), content)?;
+    }
+    // Claude Code is given its plugins on the command line.
+    if host != Host::Claude && !case.plugins.is_empty() {
+        let mut plugins = Map::new();
+        for folder in &case.plugins {
+            let name = folder.file_name().context("a plugin's folder needs a name")?.display();
+            let entry =
+                json!({"scope": "user", "installPath": root.join(folder), "version": "1.0.0"});
+            plugins.insert(format!("{name}@local"), json!([entry]));
+        }
+        let registry = root.join("home/.omp/plugins/installed_plugins.json");
+        write(&registry, &json!({"version": 2, "plugins": plugins}))?;
+    }
+    Ok(())
+}
+
+/// A string is written as it is, and is executable if it starts with `#!`. Anything else is JSON.
+pub(super) fn write(path: &Path, content: &Value) -> Result<()> {
+    let text = content.as_str().map_or_else(|| format!("{content:#}"), str::to_owned);
+    let mode = if text.starts_with("#!") { 0o755 } else { 0o644 };
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(path, text))
+        .and_then(|()| fs::set_permissions(path, Permissions::from_mode(mode)))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
