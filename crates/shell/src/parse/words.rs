@@ -84,8 +84,12 @@ impl Walk<'_> {
                     None => word.parts.push(Part::Computed { quoted }),
                 }
             }
-            // A `$` that touches a quote begins a translated string.
-            "$" if word.source != "$" && word.source.contains("$\"") => self.doubt_if(true),
+            // The grammar also calls a `$` bare when a name or a quote follows it.
+            "$" => {
+                let after = self.source.get(node.end_byte()..).unwrap_or_default();
+                self.doubt_if(text != "$" || after.starts_with(|c: char| !c.is_ascii_whitespace()));
+                word.push_text(text, false);
+            }
             "``" => self.doubt_if(true),
             _ if !node.is_named() => word.push_text(text, false),
             _ => {
@@ -137,7 +141,7 @@ impl Walk<'_> {
                 |&next: &char| next.is_ascii_alphanumeric() || "_{([@*#?-$!\\".contains(next);
             self.doubt_if(match c {
                 '`' | '"' => true,
-                '$' => chars.peek().is_some_and(expands),
+                '$' => chars.peek().map_or(!quoted, expands),
                 _ => !quoted && " \t\n;&|<>()'".contains(c),
             });
             word.push_text(c.encode_utf8(&mut [0; 4]), quoted);
