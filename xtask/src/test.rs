@@ -70,7 +70,9 @@ fn node_tool(name: &str, args: &[&str]) -> Result<()> {
     workspace::run(Command::new(program).args(args).current_dir(workspace::root()))
 }
 
-/// Runs `npm ci`, unless `node_modules` came from this very lock file.
+/// Installs what the lock file pins, unless `node_modules` came from this very lock file.
+///
+/// `npm ci` would refuse it, since it lists OMP's native addon for one platform only.
 fn install_node_tools() -> Result<()> {
     let lock = fs::read(workspace::root().join("package-lock.json"))?;
     let installed_from = workspace::root().join("node_modules/.installed-from");
@@ -79,7 +81,8 @@ fn install_node_tools() -> Result<()> {
     }
     let mut npm = Command::new(require("npm")?);
     workspace::run(
-        npm.args(["ci", "--ignore-scripts", "--loglevel=error"]).current_dir(workspace::root()),
+        npm.args(["install", "--no-save", "--ignore-scripts", "--loglevel=error"])
+            .current_dir(workspace::root()),
     )?;
     Ok(fs::write(installed_from, lock)?)
 }
