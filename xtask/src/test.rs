@@ -30,7 +30,7 @@ const STEPS: &[Step] = &[
             cargo(&["clippy", "--workspace", "--all-targets"]).args(["--", "-Dwarnings"]),
         )
     }),
-    ("Biome", || node_tool("biome", &["ci", "--error-on-warnings"])),
+    ("Biome", || node_tool("biome", &["check", "--error-on-warnings"])),
     ("tsc", || node_tool("tsc", &["--project", "extension"])),
     ("Rust tests", rust_tests),
     ("doc tests", || workspace::run(&mut cargo(&["test", "--workspace", "--doc", "--quiet"]))),
