@@ -1,0 +1,281 @@
+//! The JSON object that a hook prints. One field of the wrong type voids all of it.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use hookrig_protocol::Event;
+use serde_json::{Map, Value};
+
+use super::{Answer, Decision, Tone};
+use crate::finding::nearest;
+
+const SPECIFIC: &str = "hookSpecificOutput";
+const SPECIFIC_FIELDS: [&str; 9] = [
+    "additionalContext",
+    "permissionDecision",
+    "permissionDecisionReason",
+    "updatedInput",
+    "updatedToolOutput",
+    "updatedMCPToolOutput",
+    "watchPaths",
+    "sessionTitle",
+    "initialUserMessage",
+];
+
+/// Fills in `answer`, or leaves it alone and says why the output is void.
+pub fn read(answer: &mut Answer, event: Event, text: &str) -> Result<(), String> {
+    let object = serde_json::from_str(&mend_surrogates(text))
+        .map_err(|error| format!("printed something other than one JSON object ({error})"))?;
+    let mut read = Answer::default();
+    read_top_level(&mut read, event, Fields(object))
+        .map_err(|why| format!("printed JSON that does not count: {why}"))?;
+    *answer = read;
+    Ok(())
+}
+
+/// Whether a line is `{"async": true}`.
+pub fn is_async_marker(line: &str) -> bool {
+    line.len() < 200
+        && serde_json::from_str::<Value>(line).is_ok_and(|value| value["async"] == true)
+}
+
+/// Whether text that does not start as an answer ends as one.
+pub fn follows_other_text(text: &str) -> bool {
+    let start = text.find("\n{").or_else(|| text.find('{'));
+    start.is_some_and(|start| serde_json::from_str::<Map<String, Value>>(&text[start..]).is_ok())
+}
+
+fn read_top_level(answer: &mut Answer, event: Event, mut fields: Fields) -> Result<(), String> {
+    let reason = fields.text("reason")?;
+    let decision = fields.choice("decision", &["approve", "block"])?;
+    let stop_reason = fields.text("stopReason")?;
+    if fields.flag("continue")? == Some(false) {
+        answer.halt = Some(stop_reason.unwrap_or_default());
+    }
+    fields.flag("suppressOutput")?;
+    if let Some(message) = fields.text("systemMessage")?.filter(|message| !message.is_empty()) {
+        answer.notify(Tone::Message, message);
+    }
+    match fields.text("terminalSequence")? {
+        Some(sequence) if is_harmless_sequence(&sequence) => {
+            answer.terminal_sequence = Some(sequence);
+        }
+        Some(_) => answer
+            .ignored
+            .push("terminalSequence may only ring, notify or set the title".to_owned()),
+        None => {}
+    }
+    if decision.as_deref() == Some("approve") && event == Event::PreToolUse {
+        answer.decision = Some(Decision::Allow);
+    }
+    if let Some(mut specific) = fields.object(SPECIFIC)?.map(Fields) {
+        match specific.text("hookEventName")? {
+            None => return Err(format!("{SPECIFIC} needs \"hookEventName\": \"{event}\"")),
+            Some(name) if name == event.name() => {
+                read_specific(answer, event, specific, reason.as_deref())?;
+            }
+            Some(name) => {
+                let text = format!("{SPECIFIC} is dropped: it names {name:?}, and this is {event}");
+                answer.notify(Tone::Failure, text.clone());
+                answer.ignored.push(text);
+            }
+        }
+    }
+    // After the rest, since within one answer the refusal wins.
+    if decision.as_deref() == Some("block") && !matches!(answer.decision, Some(Decision::Block(_)))
+    {
+        answer.refuse(event, reason.unwrap_or_default());
+    }
+    answer.ignored.extend(fields.0.keys().map(|key| explain_stray(key, event)));
+    Ok(())
+}
+
+fn read_specific(
+    answer: &mut Answer,
+    event: Event,
+    mut fields: Fields,
+    outer_reason: Option<&str>,
+) -> Result<(), String> {
+    if event.facts().takes_context {
+        answer
+            .context
+            .extend(fields.text("additionalContext")?.filter(|text| !text.trim().is_empty()));
+    }
+    match event {
+        Event::PreToolUse | Event::PreModelSwitch | Event::PreSkillShellCommand => {
+            let reason = fields.text("permissionDecisionReason")?;
+            let reason = reason.or(outer_reason.map(str::to_owned)).unwrap_or_default();
+            let choice = fields.choice("permissionDecision", &["allow", "deny", "ask", "defer"])?;
+            let decision = choice.map(|choice| match choice.as_str() {
+                "allow" => Decision::Allow,
+                "ask" => Decision::Ask(reason),
+                "defer" => Decision::Defer,
+                _ => Decision::Block(reason),
+            });
+            answer.decision = decision.or(answer.decision.take());
+            answer.updated_input = fields.object("updatedInput")?;
+        }
+        Event::PermissionRequest => {
+            if let Some(decision) = fields.object("decision")? {
+                read_permission(answer, Fields(decision))?;
+            }
+        }
+        Event::PermissionDenied => answer.retry = fields.flag("retry")?.unwrap_or(false),
+        Event::PostToolUse => {
+            let for_mcp = fields.0.remove("updatedMCPToolOutput");
+            answer.updated_output = fields.0.remove("updatedToolOutput");
+            answer.updated_mcp_output = for_mcp;
+        }
+        Event::SessionStart | Event::CwdChanged | Event::FileChanged => {
+            answer.watch_paths = fields.take("watchPaths", "a list of paths", |value| {
+                serde_json::from_value::<Vec<PathBuf>>(value).ok()
+            })?;
+        }
+        _ => {}
+    }
+    if matches!(event, Event::SessionStart | Event::UserPromptSubmit) {
+        answer.session_title = fields.text("sessionTitle")?;
+    }
+    if event == Event::SessionStart {
+        answer.initial_user_message = fields.text("initialUserMessage")?;
+    }
+    let unread = fields.0.keys().map(|key| format!("{SPECIFIC}.{key} has no effect on {event}"));
+    answer.ignored.extend(unread);
+    Ok(())
+}
+
+fn read_permission(answer: &mut Answer, mut fields: Fields) -> Result<(), String> {
+    let behavior = fields.choice("behavior", &["allow", "deny"])?;
+    if behavior.ok_or("decision needs a \"behavior\"")? == "allow" {
+        answer.decision = Some(Decision::Allow);
+        answer.updated_input = fields.object("updatedInput")?;
+    } else {
+        let message = fields.text("message")?.unwrap_or_default();
+        if fields.flag("interrupt")? == Some(true) {
+            answer.halt = Some(message.clone());
+        }
+        answer.decision = Some(Decision::Block(message));
+    }
+    Ok(())
+}
+
+fn explain_stray(key: &str, event: Event) -> String {
+    let wrapped =
+        |field| format!(r#"{{"{SPECIFIC}": {{"hookEventName": "{event}", "{field}": …}}}}"#);
+    let known = [
+        "continue",
+        "stopReason",
+        "suppressOutput",
+        "systemMessage",
+        "decision",
+        "reason",
+        SPECIFIC,
+    ];
+    let advice = if let Some(field) = nearest(key, SPECIFIC_FIELDS) {
+        format!("write {}", wrapped(field))
+    } else if let Some(field) = nearest(key, known) {
+        format!("write {field:?}")
+    } else if matches!(key, "message" | "context" | "text" | "output" | "feedback") {
+        format!(
+            "for the model write {}, and for the user \"systemMessage\"",
+            wrapped("additionalContext")
+        )
+    } else {
+        return format!("{key:?} is not a field that is read");
+    };
+    format!("{key:?} is not a field that is read: {advice}")
+}
+
+/// Only bells, and the commands that set a title or raise a notification.
+fn is_harmless_sequence(mut text: &str) -> bool {
+    loop {
+        text = text.trim_start_matches('\x07');
+        let Some(command) = text.strip_prefix("\x1b]") else { return text.is_empty() };
+        let end = command.find(char::is_control).unwrap_or(command.len());
+        let (body, rest) = command.split_at(end);
+        let number = body.split(';').next().unwrap_or_default();
+        match rest.strip_prefix('\x07').or(rest.strip_prefix("\x1b\\")) {
+            Some(rest) if ["0", "1", "2", "9", "99", "777"].contains(&number) => text = rest,
+            _ => return false,
+        }
+    }
+}
+
+/// Replaces escapes of half a surrogate pair, which JavaScript prints after cutting a string short.
+/// They are no reason to lose a denial.
+fn mend_surrogates(text: &str) -> Cow<'_, str> {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut mended = Cow::Borrowed(text);
+    let mut next = 0;
+    for (at, _) in text.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match (unit(at), unit(at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => next = at + 12,
+            (Some(0xd800..=0xdfff), _) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    mended
+}
+
+/// An object from which fields are taken, so that what is left was not read.
+struct Fields(Map<String, Value>);
+
+impl Fields {
+    fn take<T>(
+        &mut self,
+        name: &str,
+        wanted: &str,
+        read: impl FnOnce(Value) -> Option<T>,
+    ) -> Result<Option<T>, String> {
+        let value = self.0.shift_remove(name);
+        value
+            .map(|value| read(value).ok_or_else(|| format!("{name:?} must be {wanted}")))
+            .transpose()
+    }
+
+    fn text(&mut self, name: &str) -> Result<Option<String>, String> {
+        self.take(name, "a string", |value| serde_json::from_value(value).ok())
+    }
+
+    fn flag(&mut self, name: &str) -> Result<Option<bool>, String> {
+        self.take(name, "true or false", |value| value.as_bool())
+    }
+
+    fn object(&mut self, name: &str) -> Result<Option<Map<String, Value>>, String> {
+        self.take(name, "an object", |value| match value {
+            Value::Object(object) => Some(object),
+            _ => None,
+        })
+    }
+
+    fn choice(&mut self, name: &str, choices: &[&str]) -> Result<Option<String>, String> {
+        self.take(name, &format!("one of {choices:?}"), |value| {
+            value.as_str().filter(|text| choices.contains(text)).map(str::to_owned)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_a_surrogate_pair_does_not_lose_a_block() {
+        let mut answer = Answer::default();
+        let text = r#"{"decision": "block", "reason": "\ud83d\ude00 \\ud83d \ud83d"}"#;
+        read(&mut answer, Event::Stop, text).unwrap();
+        assert_eq!(answer.decision, Some(Decision::Block("😀 \\ud83d \u{fffd}".to_owned())));
+    }
+
+    #[test]
+    fn only_titles_notifications_and_bells_reach_the_terminal() {
+        assert!(is_harmless_sequence("\x1b]777;notify;a;b\x07\x07\x1b]2;title\x1b\\"));
+        for sequence in ["\x1b]52;c;AAAA\x07", "\x1b[2J", "\x1b]2;a\x1b[2J\x07", "text"] {
+            assert!(!is_harmless_sequence(sequence), "{sequence:?}");
+        }
+    }
+}

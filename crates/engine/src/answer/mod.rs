@@ -1,0 +1,184 @@
+//! What one hook's exit code and output mean for its event. No I/O.
+
+mod json;
+mod verdict;
+
+use std::path::PathBuf;
+
+use hookrig_protocol::{Event, Exit2, PlainText};
+use serde_json::{Map, Value};
+
+use crate::handler::Action;
+use crate::hook::Hook;
+use crate::process::{Ending, Output};
+use crate::text::shortened;
+
+pub use json::is_async_marker;
+
+/// How much of a failed hook's stderr the user is shown.
+const STDERR_SHOWN: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    Allow,
+    Ask(String),
+    /// End a headless run without the call.
+    Defer,
+    /// Deny the call, drop the prompt, or send the agent back to work.
+    Block(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    pub tone: Tone,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    /// A hook's `systemMessage`.
+    Message,
+    Failure,
+}
+
+/// One hook's wishes. What its event cannot do is left out, and explained in `ignored`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Answer {
+    pub decision: Option<Decision>,
+    pub updated_input: Option<Map<String, Value>>,
+    pub updated_output: Option<Value>,
+    /// Counts for MCP tools alone.
+    pub updated_mcp_output: Option<Value>,
+    /// For the model.
+    pub context: Vec<String>,
+    /// For the compaction summary.
+    pub instructions: Option<String>,
+    /// `continue: false`, with its `stopReason`.
+    pub halt: Option<String>,
+    /// For the user.
+    pub notices: Vec<Notice>,
+    pub watch_paths: Option<Vec<PathBuf>>,
+    pub session_title: Option<String>,
+    pub initial_user_message: Option<String>,
+    pub terminal_sequence: Option<String>,
+    /// The model may try a refused call again.
+    pub retry: bool,
+    /// Output that had no effect, each with the reason, for the hook's author.
+    pub ignored: Vec<String>,
+}
+
+impl Answer {
+    /// Reads the output of a hook that was waited for.
+    pub fn read(hook: &Hook, output: &Output) -> Self {
+        let mut answer = Self::default();
+        let failure = match (&output.ending, &hook.handler.action) {
+            (Ending::Exited(_), Action::Prompt(judge) | Action::Agent(judge)) => {
+                verdict::read(&mut answer, hook, judge, &output.stdout).err()
+            }
+            (Ending::Exited(code), _) => answer.read_exit(hook, *code, output).err(),
+            (Ending::TimedOut(limit), _) => {
+                Some(format!("timed out after {} s", limit.as_secs_f64()))
+            }
+            (Ending::Failed(why), _) => Some(why.clone()),
+            (Ending::Cancelled | Ending::Backgrounded, _) => None,
+        };
+        if let Some(failure) = failure {
+            let text = format!("{} hook {} {failure}", hook.event, hook.label());
+            if hook.handler.fails_closed {
+                answer.refuse(hook.event, text.clone());
+            }
+            answer.notify(Tone::Failure, text);
+        }
+        answer
+    }
+
+    /// Reads the output of a hook that ran in the background. It decides nothing, and what it has
+    /// to say goes to the model.
+    pub fn read_late(hook: &Hook, output: &Output) -> Self {
+        let Self { mut context, mut notices, terminal_sequence, watch_paths, .. } =
+            Self::read(hook, output);
+        let messages = notices.iter().filter(|notice| notice.tone == Tone::Message);
+        context.extend(messages.map(|notice| notice.text.clone()));
+        if output.ending == Ending::Exited(2) && hook.event.facts().exit_2 != Exit2::TellsModel {
+            let said =
+                [&output.stderr, &output.stdout].into_iter().find(|text| !text.trim().is_empty());
+            context.push(complaint(hook, said.map_or("", |text| text)));
+            notices.retain(|notice| notice.tone == Tone::Message);
+        }
+        Self { context, notices, watch_paths, terminal_sequence, ..Self::default() }
+    }
+
+    /// Fails with what went wrong, to follow "the hook".
+    fn read_exit(&mut self, hook: &Hook, code: i32, output: &Output) -> Result<(), String> {
+        let stdout = output.stdout.trim_start_matches('\u{feff}').trim();
+        let parsed = stdout.starts_with('{').then(|| json::read(self, hook.event, stdout));
+        if code == 2 {
+            self.ignored.extend(parsed.and_then(Result::err));
+            self.read_exit_2(hook, &output.stderr);
+            return Ok(());
+        }
+        match parsed {
+            // JSON counts at any exit code, but a hook that failed has still failed.
+            Some(Ok(()))
+                if code == 0 || (self.decision.is_some() && !hook.handler.fails_closed) =>
+            {
+                Ok(())
+            }
+            Some(Ok(())) if matches!(self.decision, Some(Decision::Block(_))) => Ok(()),
+            Some(Err(why)) if code == 0 => Err(why),
+            None if code == 0 => {
+                self.read_plain_text(hook.event, stdout);
+                Ok(())
+            }
+            _ => Err(match shortened(output.stderr.trim(), STDERR_SHOWN).as_ref() {
+                "" => format!("exited with code {code}"),
+                stderr => format!("exited with code {code}: {stderr}"),
+            }),
+        }
+    }
+
+    fn read_exit_2(&mut self, hook: &Hook, stderr: &str) {
+        let text = complaint(hook, stderr);
+        match hook.event.facts().exit_2 {
+            Exit2::TellsUser => self.notify(Tone::Failure, text),
+            Exit2::Blocks if matches!(&self.decision, Some(Decision::Block(why)) if !why.is_empty()) =>
+                {}
+            Exit2::Blocks | Exit2::TellsModel => self.refuse(hook.event, text),
+            _ => self.ignored.push(format!("exit code 2 does nothing on {}", hook.event)),
+        }
+    }
+
+    fn read_plain_text(&mut self, event: Event, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        if json::follows_other_text(text) {
+            let remark = "the JSON is not read, as other text comes before it: send that to stderr";
+            self.ignored.push(remark.to_owned());
+        }
+        match event.facts().plain_text {
+            PlainText::Context => self.context.push(text.to_owned()),
+            PlainText::Instructions => self.instructions = Some(text.to_owned()),
+            _ => self.ignored.push(format!("plain stdout goes nowhere on {event}")),
+        }
+    }
+
+    /// Does what `decision: "block"` does on this event.
+    fn refuse(&mut self, event: Event, reason: String) {
+        match event.facts().exit_2 {
+            Exit2::Blocks => self.decision = Some(Decision::Block(reason)),
+            Exit2::TellsModel => self.context.push(reason),
+            _ => self.ignored.push(format!("{event} cannot be blocked")),
+        }
+    }
+
+    fn notify(&mut self, tone: Tone, text: String) {
+        self.notices.push(Notice { tone, text });
+    }
+}
+
+/// What a hook that exited with 2 said, and who said it.
+fn complaint(hook: &Hook, said: &str) -> String {
+    let said = Some(said.trim()).filter(|said| !said.is_empty()).unwrap_or("no reason given");
+    format!("{} hook {}: {said}", hook.event, hook.label())
+}

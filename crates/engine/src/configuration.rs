@@ -1,0 +1,106 @@
+//! Everything that was loaded for one project: the result of a [`Loader`](crate::load::Loader).
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::environment::Places;
+use crate::files::Files;
+use crate::finding::{Finding, Location};
+use crate::hook::{Hook, Level, Plugin};
+use crate::trust::Claim;
+
+#[derive(Debug)]
+pub struct Configuration {
+    pub places: Places,
+    /// `CLAUDE_PROJECT_DIR`, and the folder that trust is given to.
+    pub project_dir: PathBuf,
+    pub authority: Authority,
+    /// In order of precedence, the later over the earlier; those that will not run included.
+    pub hooks: Vec<Arc<Hook>>,
+    pub settings: Settings,
+    pub plugins: Vec<Arc<Plugin>>,
+    /// The files that exist and were parsed.
+    pub loaded: Vec<LoadedFile>,
+    pub findings: Vec<Finding>,
+    /// What the project asks for, approved or not.
+    pub claims: Vec<Claim>,
+    pub trust: TrustState,
+    /// Everything that was looked at, for noticing edits.
+    pub files: Files,
+}
+
+impl Configuration {
+    pub fn runnable(&self) -> impl Iterator<Item = &Arc<Hook>> {
+        self.hooks.iter().filter(|hook| hook.obstacle.is_none())
+    }
+
+    pub fn pending(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(|claim| !claim.approved)
+    }
+}
+
+/// Which of a project's files its hooks come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Authority {
+    /// `.claude/settings.json` and `.claude/settings.local.json`.
+    Claude,
+    /// `.agents/hooks.json`.
+    Agents,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TrustState {
+    /// The project asks for nothing.
+    NotNeeded,
+    Untrusted,
+    /// Approved once, and changed since.
+    Changed,
+    Trusted,
+    /// Future changes are approved too.
+    Always,
+    /// The host says that the project is not trusted, whatever the user approved here.
+    RefusedByHost,
+}
+
+#[derive(Clone, Debug)]
+pub struct LoadedFile {
+    pub path: PathBuf,
+    pub level: Level,
+    pub kind: FileKind,
+    /// Kept for settings, so that a refused edit can be undone in memory.
+    pub text: Option<Arc<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileKind {
+    Settings,
+    Plugin,
+    Skill,
+    Agent,
+}
+
+/// The merged settings that bear on hooks. A project's are here only once approved.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub env: BTreeMap<String, String>,
+    /// `allowedHttpHookUrls`; `None` allows every address.
+    pub allowed_urls: Option<Vec<String>>,
+    /// `httpHookAllowedEnvVars`; `None` leaves each handler's own list as it is.
+    pub allowed_variables: Option<Vec<String>>,
+    /// `enabledPlugins`, with the level that had the last word.
+    pub enabled_plugins: BTreeMap<String, (bool, Level)>,
+    /// `pluginConfigs`: options by plugin id.
+    pub plugin_options: BTreeMap<String, Map<String, Value>>,
+    /// Where `disableAllHooks` is true.
+    pub disabled_at: Option<(Location, Level)>,
+    /// Where `allowManagedHooksOnly` is true.
+    pub managed_only_at: Option<Location>,
+    /// Where `strictPluginOnlyCustomization` covers hooks.
+    pub plugin_only_at: Option<Location>,
+}

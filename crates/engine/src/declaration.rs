@@ -1,0 +1,158 @@
+//! Reads a map of events into hooks. A bad entry costs only itself.
+
+use std::sync::Arc;
+
+use hookrig_protocol::{Event, Judges};
+
+use crate::document::{Document, Member, Node};
+use crate::finding::{Finding, nearest};
+use crate::handler::{Action, Command, Handler};
+use crate::hook::{Hook, Scope, Source};
+use crate::matcher::Matcher;
+
+const GROUP_SHAPE: &str = r#"{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}"#;
+
+/// Reads `events`, which should be an object whose keys are event names.
+pub fn declared_hooks(
+    document: &Document,
+    events: &Node,
+    source: &Arc<Source>,
+    findings: &mut Vec<Finding>,
+) -> Vec<Hook> {
+    let mut reader = Reader { document, source, findings, hooks: Vec::new() };
+    match events.members() {
+        Some(members) => members.iter().for_each(|member| reader.event(member)),
+        None => reader.error(
+            "invalid-hooks",
+            events,
+            format!("\"hooks\" is {}, so none of it is loaded", events.describe()),
+            format!(r#"Make it an object of events: {{"PreToolUse": [{GROUP_SHAPE}]}}"#),
+        ),
+    }
+    reader.hooks
+}
+
+/// The first member of an object that is named after an event.
+pub fn first_event(node: &Node) -> Option<&Member> {
+    node.members()?.iter().find(|member| member.key.parse::<Event>().is_ok())
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    source: &'a Arc<Source>,
+    findings: &'a mut Vec<Finding>,
+    hooks: Vec<Hook>,
+}
+
+impl Reader<'_> {
+    fn event(&mut self, member: &Member) {
+        let event = match member.key.parse() {
+            // An agent's own end is a subagent's end.
+            Ok(Event::Stop) if matches!(self.source.scope, Scope::Agent { .. }) => {
+                Event::SubagentStop
+            }
+            Ok(event) => event,
+            Err(_) => return self.unknown_event(member),
+        };
+        match member.value.items() {
+            Some(groups) => groups.iter().for_each(|group| self.group(event, group)),
+            None => self.error(
+                "invalid-group",
+                &member.value,
+                format!("{event} holds {}, so it is skipped", member.value.describe()),
+                format!("Make it a list of groups: [{GROUP_SHAPE}]"),
+            ),
+        }
+    }
+
+    fn unknown_event(&mut self, member: &Member) {
+        let near = nearest(&member.key, Event::ALL.iter().map(|event| event.name()));
+        let remedy = match near {
+            Some(near) => format!("Write {near:?}"),
+            None if member.key == "hooks" => "Remove this second \"hooks\" wrapper".to_owned(),
+            None => "Remove it, or use an event that `hookrig schema` lists".to_owned(),
+        };
+        // A string here is a comment, and loses no hook.
+        let finding =
+            if member.value.scalar().is_some() { Finding::warning } else { Finding::error };
+        let message = format!("{:?} is not a hook event, so it is skipped", member.key);
+        let location = self.document.locate(&member.key_span);
+        self.findings.push(finding("unknown-event", location, message, remedy));
+    }
+
+    fn group(&mut self, event: Event, group: &Node) {
+        let Some(handlers) = group.get("hooks").and_then(Node::items) else {
+            let message = format!("this {event} entry has no \"hooks\" list, so it is skipped");
+            return self.error("invalid-group", group, message, format!("Write {GROUP_SHAPE}"));
+        };
+        let Some(matcher) = self.matcher(event, group).map(Arc::new) else { return };
+        for node in handlers {
+            match Handler::parse(self.document, node) {
+                Ok(handler) => self.handler(event, &matcher, node, handler),
+                Err(finding) => self.findings.push(finding),
+            }
+        }
+    }
+
+    fn matcher(&mut self, event: Event, group: &Node) -> Option<Matcher> {
+        let Some(node) = group.get("matcher") else { return Some(Matcher::ignored("")) };
+        let parsed = match node.as_str() {
+            None => Err(format!("it is {} and not a string", node.describe())),
+            Some(text) if event == Event::FileChanged => Ok(Matcher::file_names(text)),
+            Some(text) if event.facts().matcher_field.is_none() => Ok(Matcher::ignored(text)),
+            Some(text) => Matcher::parse(text),
+        };
+        let remedy = "List exact names, as in \"Edit|Write\", or write a JavaScript expression; \
+                      conditions on a tool's input belong in a handler's \"if\"";
+        let message = |why| format!("this matcher never fires: {why}");
+        parsed.map_err(|why| self.error("invalid-matcher", node, message(why), remedy)).ok()
+    }
+
+    fn handler(&mut self, event: Event, matcher: &Arc<Matcher>, node: &Node, handler: Handler) {
+        if let Some((rule, message, remedy)) = never_runs(event, &handler) {
+            return self.error(rule, node, message, remedy);
+        }
+        let definition = node.to_value();
+        self.hooks.push(Hook {
+            event,
+            fingerprint: self.source.fingerprint(event, matcher.text(), &definition),
+            matcher: Arc::clone(matcher),
+            handler,
+            definition,
+            source: Arc::clone(self.source),
+            location: self.document.locate(&node.span),
+            obstacle: None,
+        });
+    }
+
+    fn error(
+        &mut self,
+        rule: &'static str,
+        node: &Node,
+        message: String,
+        remedy: impl Into<String>,
+    ) {
+        self.findings.push(Finding::error(rule, self.document.locate(&node.span), message, remedy));
+    }
+}
+
+/// The rule, cause and remedy for a well-formed handler that Claude Code never runs.
+fn never_runs(event: Event, handler: &Handler) -> Option<(&'static str, String, &'static str)> {
+    if handler.rule.is_some() && !event.is_about_one_call() {
+        let message = format!("a handler with an \"if\" rule never runs on {event}");
+        return Some(("if-on-other-event", message, "Remove the rule"));
+    }
+    let supported = match &handler.action {
+        Action::Prompt(_) => event.facts().judges != Judges::Neither,
+        Action::Agent(_) => event.facts().judges == Judges::Both,
+        Action::Http(_) => !matches!(event, Event::SessionStart | Event::Setup),
+        Action::Command(Command { text, args: None, .. }) if text.contains("${user_config.") => {
+            let message = "a plugin option cannot stand in a shell command, where it would be code";
+            let remedy = "Pass it in \"args\", or read $CLAUDE_PLUGIN_OPTION_<NAME>";
+            return Some(("option-in-shell", message.to_owned(), remedy));
+        }
+        Action::Command(_) | Action::McpTool(_) => true,
+    };
+    let message = || format!("{} handlers never run on {event}", handler.action.kind());
+    (!supported).then(|| ("handler-on-other-event", message(), "Use a command handler"))
+}

@@ -1,0 +1,31 @@
+//! The hooks and plugins that the user has switched off with `hookrig disable`.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::hook::Hook;
+use crate::store::Stored;
+
+/// `disabled.json`.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Disabled {
+    /// Whole fingerprints: an id is short enough for another hook to share.
+    pub hooks: BTreeSet<String>,
+    /// Plugin ids.
+    pub plugins: BTreeSet<String>,
+}
+
+impl Stored for Disabled {
+    const FILE_NAME: &str = "disabled.json";
+    const VERSION: u64 = 1;
+}
+
+impl Disabled {
+    /// The name to give `hookrig enable`, if this hook is switched off.
+    pub fn switch_of<'a>(&self, hook: &'a Hook) -> Option<&'a str> {
+        let plugin = hook.source.plugin.as_deref().map(|plugin| plugin.id.as_str());
+        let by_plugin = plugin.filter(|id| self.plugins.contains(*id));
+        by_plugin.or_else(|| self.hooks.contains(&hook.fingerprint).then(|| hook.id()))
+    }
+}

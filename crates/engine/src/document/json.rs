@@ -1,0 +1,128 @@
+//! JSON as people write it: comments and trailing commas load, with a warning.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast, errors::ParseError};
+use serde_json::Value;
+
+use super::{DEPTH_LIMIT, Document, Lines, Member, Node, Shape};
+use crate::finding::Finding;
+
+/// Parses a file's text. An empty file is an empty object.
+pub fn parse_json(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Option<Document> {
+    let lines = Lines::new(path, text);
+    let parsed = parse(text, false).or_else(|strict| {
+        let parsed = parse(text, true)?;
+        findings.push(Finding::warning(
+            "not-strict-json",
+            lines.locate(span(strict.range())),
+            "Claude Code ignores a file that has comments or trailing commas; hookrig loads it",
+            "Remove them if Claude Code reads this file too",
+        ));
+        Ok::<_, ParseError>(parsed)
+    });
+    let root = match parsed {
+        Ok(Some(value)) => Builder { lines: &lines, findings }.node(value, 0)?,
+        Ok(None) => Node { shape: Shape::Object(Vec::new()), span: 0..0 },
+        Err(error) => {
+            findings.push(Finding::error(
+                "invalid-json",
+                lines.locate(span(error.range())),
+                format!("invalid JSON ({}), so nothing in this file is loaded", error.kind()),
+                "Mend the syntax at this line",
+            ));
+            return None;
+        }
+    };
+    Some(Document { root, lines })
+}
+
+fn parse(text: &str, lenient: bool) -> Result<Option<ast::Value<'_>>, ParseError> {
+    let options = ParseOptions {
+        allow_comments: lenient,
+        allow_trailing_commas: lenient,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    Ok(jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)?.value)
+}
+
+fn span(range: jsonc_parser::common::Range) -> Range<usize> {
+    range.start..range.end
+}
+
+struct Builder<'a> {
+    lines: &'a Lines,
+    findings: &'a mut Vec<Finding>,
+}
+
+impl Builder<'_> {
+    fn node(&mut self, value: ast::Value<'_>, depth: usize) -> Option<Node> {
+        let span = span(value.range());
+        if depth > DEPTH_LIMIT {
+            self.findings.push(Finding::error(
+                "nested-too-deep",
+                self.lines.locate(span),
+                format!("nested deeper than {DEPTH_LIMIT} levels, so this file is not loaded"),
+                "Flatten this value",
+            ));
+            return None;
+        }
+        let shape = match value {
+            ast::Value::StringLit(text) => Shape::Scalar(text.value.into()),
+            ast::Value::NumberLit(number) => {
+                Shape::Scalar(number.value.parse().map_or(Value::Null, Value::Number))
+            }
+            ast::Value::BooleanLit(flag) => Shape::Scalar(flag.value.into()),
+            ast::Value::NullKeyword(_) => Shape::Scalar(Value::Null),
+            ast::Value::Array(list) => {
+                let items = list.elements.into_iter().map(|item| self.node(item, depth + 1));
+                Shape::List(items.collect::<Option<_>>()?)
+            }
+            ast::Value::Object(object) => Shape::Object(self.members(object, depth)?),
+        };
+        Some(Node { shape, span })
+    }
+
+    fn members(&mut self, object: ast::Object<'_>, depth: usize) -> Option<Vec<Member>> {
+        let mut members: Vec<Member> = Vec::new();
+        let mut positions = HashMap::new();
+        for property in object.properties {
+            let member = Member {
+                key_span: span(property.name.range()),
+                key: property.name.into_string(),
+                value: self.node(property.value, depth + 1)?,
+            };
+            let position = *positions.entry(member.key.clone()).or_insert(members.len());
+            if position == members.len() {
+                members.push(member);
+            } else {
+                let lost = std::mem::replace(&mut members[position], member);
+                self.findings.push(self.repeated_key(lost));
+            }
+        }
+        Some(members)
+    }
+
+    /// The last of two equal keys wins, as in `JSON.parse`, which is how people lose a guard.
+    fn repeated_key(&self, lost: Member) -> Finding {
+        let holds_hooks =
+            lost.key == "hooks" || lost.key.parse::<hookrig_protocol::Event>().is_ok();
+        let finding = if holds_hooks { Finding::error } else { Finding::warning };
+        finding(
+            "repeated-key",
+            self.lines.locate(lost.key_span),
+            format!("{:?} stands again further down, and only the last one counts", lost.key),
+            "Merge the two",
+        )
+    }
+}

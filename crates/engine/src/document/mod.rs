@@ -1,0 +1,134 @@
+//! A parsed JSON or YAML file in which every value knows where it stands.
+
+mod frontmatter;
+mod json;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::finding::Location;
+
+pub use frontmatter::parse_frontmatter;
+pub use json::parse_json;
+
+/// The deepest nesting of lists and objects that a file may have.
+pub const DEPTH_LIMIT: usize = 64;
+
+#[derive(Debug)]
+pub struct Document {
+    pub root: Node,
+    lines: Lines,
+}
+
+impl Document {
+    pub fn path(&self) -> &Path {
+        &self.lines.path
+    }
+
+    pub fn locate(&self, span: &Range<usize>) -> Location {
+        self.lines.locate(span.clone())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub shape: Shape,
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Scalar(Value),
+    List(Vec<Node>),
+    /// No key stands twice.
+    Object(Vec<Member>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub key: String,
+    pub key_span: Range<usize>,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        Some(&self.members()?.iter().find(|member| member.key == key)?.value)
+    }
+
+    pub fn members(&self) -> Option<&[Member]> {
+        match &self.shape {
+            Shape::Object(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    pub fn items(&self) -> Option<&[Node]> {
+        match &self.shape {
+            Shape::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn scalar(&self) -> Option<&Value> {
+        match &self.shape {
+            Shape::Scalar(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.scalar()?.as_str()
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        self.scalar()?.as_bool()
+    }
+
+    pub fn as_strings(&self) -> Option<Vec<String>> {
+        self.items()?.iter().map(|item| item.as_str().map(str::to_owned)).collect()
+    }
+
+    /// What this is, for a message: "a list".
+    pub fn describe(&self) -> &'static str {
+        match &self.shape {
+            Shape::List(_) => "a list",
+            Shape::Object(_) => "an object",
+            Shape::Scalar(Value::String(_)) => "a string",
+            Shape::Scalar(Value::Number(_)) => "a number",
+            Shape::Scalar(Value::Bool(_)) => "a boolean",
+            Shape::Scalar(_) => "null",
+        }
+    }
+
+    pub fn to_value(&self) -> Value {
+        match &self.shape {
+            Shape::Scalar(value) => value.clone(),
+            Shape::List(items) => items.iter().map(Node::to_value).collect(),
+            Shape::Object(members) => {
+                members.iter().map(|member| (member.key.clone(), member.value.to_value())).collect()
+            }
+        }
+    }
+}
+
+/// Turns byte offsets into line numbers.
+#[derive(Debug)]
+struct Lines {
+    path: PathBuf,
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    fn new(path: &Path, text: &str) -> Self {
+        let later = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        Self { path: path.to_owned(), starts: std::iter::once(0).chain(later).collect() }
+    }
+
+    fn locate(&self, span: Range<usize>) -> Location {
+        let line = self.starts.partition_point(|start| *start <= span.start);
+        Location { file: self.path.clone(), line, span }
+    }
+}

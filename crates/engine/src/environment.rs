@@ -1,0 +1,78 @@
+//! The process environment, read once, and the folders that follow from it.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+/// The variables that hookrig was started with. Tests build their own.
+#[derive(Clone, Debug, Default)]
+pub struct Environment(BTreeMap<OsString, OsString>);
+
+impl Environment {
+    pub fn of_this_process() -> Self {
+        std::env::vars_os().collect()
+    }
+
+    /// A variable's value. An empty one counts as unset.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        matches!(self.get(name), Some("1" | "true"))
+    }
+
+    /// A variable that holds a folder. Relative ones are ignored, as they would let whichever
+    /// project is open supply its own.
+    pub fn folder(&self, name: &str) -> Option<PathBuf> {
+        let path = PathBuf::from(self.0.get(OsStr::new(name))?);
+        path.is_absolute().then_some(path)
+    }
+}
+
+impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}
+
+/// Where Claude Code's files and hookrig's own are.
+#[derive(Clone, Debug)]
+pub struct Places {
+    pub home: PathBuf,
+    /// `~/.claude`, or `CLAUDE_CONFIG_DIR`.
+    pub claude: PathBuf,
+    /// Trust, disabled hooks and sessions. Private to the user.
+    pub state: PathBuf,
+    /// The system's managed policy.
+    pub policy: PathBuf,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot tell where your home folder is: set HOME to an absolute path")]
+pub struct NoHome;
+
+impl Places {
+    pub fn new(environment: &Environment) -> Result<Self, NoHome> {
+        let home_variable = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+        let state_variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
+        let home = environment.folder(home_variable).ok_or(NoHome)?;
+        let claude = environment
+            .get("CLAUDE_CONFIG_DIR")
+            .map(|folder| std::path::absolute(folder).unwrap_or_else(|_| PathBuf::from(folder)));
+        let state = environment.folder(state_variable).unwrap_or_else(|| home.join(".local/state"));
+        let policy = if cfg!(windows) {
+            r"C:\Program Files\ClaudeCode"
+        } else if cfg!(target_os = "macos") {
+            "/Library/Application Support/ClaudeCode"
+        } else {
+            "/etc/claude-code"
+        };
+        Ok(Self {
+            claude: claude.unwrap_or_else(|| home.join(".claude")),
+            state: state.join("hookrig"),
+            policy: PathBuf::from(policy),
+            home,
+        })
+    }
+}

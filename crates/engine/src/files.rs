@@ -1,0 +1,115 @@
+//! Reads configuration files, and remembers what it read so that edits can be noticed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use crate::finding::{Finding, Location};
+
+/// The largest configuration file that is read.
+pub const SIZE_LIMIT: u64 = 4 * 1024 * 1024;
+
+/// A file's text, or `None` for a file that does not exist.
+pub type Contents = Option<Arc<str>>;
+
+/// Every file and folder that one load looked at.
+#[derive(Clone, Debug, Default)]
+pub struct Files {
+    stamps: BTreeMap<PathBuf, Option<Stamp>>,
+    pinned: BTreeMap<PathBuf, Contents>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Stamp {
+    modified: Option<SystemTime>,
+    length: u64,
+    permissions: fs::Permissions,
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        let modified = metadata.modified().ok();
+        Some(Self { modified, length: metadata.len(), permissions: metadata.permissions() })
+    }
+}
+
+impl Files {
+    /// Reads `pinned` files as given, whatever is on disk: a ConfigChange hook refused their edit.
+    pub fn with_pinned(pinned: BTreeMap<PathBuf, Contents>) -> Self {
+        Self { stamps: BTreeMap::new(), pinned }
+    }
+
+    /// A file's text without its byte order mark.
+    pub fn read(&mut self, path: &Path) -> Result<Contents, Finding> {
+        // Stamped first, so that an edit during the read shows as a change.
+        self.watch(path);
+        if let Some(pinned) = self.pinned.get(path) {
+            return Ok(pinned.clone());
+        }
+        match read_text(path) {
+            Ok(text) => Ok(Some(text.strip_prefix('\u{feff}').unwrap_or(&text).into())),
+            Err(error) if is_absent(&error) => Ok(None),
+            Err(error) => {
+                let remedy = match error.kind() {
+                    io::ErrorKind::InvalidData => "Save it as UTF-8",
+                    io::ErrorKind::FileTooLarge => "Move the bulk into a script",
+                    _ => "Make it a readable file",
+                };
+                let message = format!("this file cannot be read: {error}");
+                let location = Location::start_of(path);
+                Err(Finding::error("unreadable-file", location, message, remedy))
+            }
+        }
+    }
+
+    /// A folder's entries in name order. One that cannot be listed has none.
+    pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        self.watch(folder);
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+        paths.sort();
+        paths
+    }
+
+    /// Counts a change to `path`, or its coming or going, as a change of configuration.
+    pub fn watch(&mut self, path: &Path) {
+        self.stamps.entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+    }
+
+    pub fn was_looked_at(&self, path: &Path) -> bool {
+        self.stamps.contains_key(path)
+    }
+
+    /// The paths that are no longer as they were when first looked at.
+    pub fn changed(&self) -> Vec<PathBuf> {
+        let changed = self.stamps.iter().filter(|(path, stamp)| Stamp::of(path) != **stamp);
+        changed.map(|(path, _)| path.clone()).collect()
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Reads a regular file of at most [`SIZE_LIMIT`] bytes.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let metadata = fs::metadata(path)?;
+    // Opening a pipe or a device could wait for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > SIZE_LIMIT {
+        let message = format!("it is larger than the limit of {} MiB", SIZE_LIMIT >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    io::read_to_string(fs::File::open(path)?.take(SIZE_LIMIT))
+}
+
+/// The path with its links resolved, or as it is if it does not exist.
+pub fn canonical(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,108 @@
+//! Hooks in the frontmatter of skills, commands and agents.
+
+use std::path::{Path, PathBuf};
+
+use super::Loader;
+use crate::configuration::FileKind;
+use crate::document::{Document, Node, parse_frontmatter};
+use crate::files::canonical;
+use crate::hook::{Level, Obstacle, Scope, Source};
+
+const SKILL_FILE: &str = "SKILL.md";
+/// Also what ends a cycle of links.
+const FOLDER_DEPTH_LIMIT: usize = 3;
+
+/// What a folder of Markdown files holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Markdown {
+    /// A folder for each, with a `SKILL.md`.
+    Skills,
+    /// A file for each. Their hooks are a skill's.
+    Commands,
+    /// A file for each.
+    Agents,
+}
+
+impl Loader {
+    /// Adds the hooks of one Markdown file, or of all in a folder. A file counts once, however many
+    /// links lead to it.
+    pub fn add_markdown(
+        &mut self,
+        path: &Path,
+        kind: Markdown,
+        level: Level,
+        obstacle: Option<&Obstacle>,
+    ) {
+        for path in self.markdown_files(path, kind) {
+            if let Some(document) = self.read_frontmatter(&path) {
+                self.add_frontmatter(&document, kind, self.source(&path, level), obstacle);
+            }
+        }
+    }
+
+    pub(super) fn markdown_files(&mut self, path: &Path, kind: Markdown) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        self.find_markdown(path, kind, 0, &mut found);
+        found
+    }
+
+    fn find_markdown(
+        &mut self,
+        path: &Path,
+        kind: Markdown,
+        depth: usize,
+        found: &mut Vec<PathBuf>,
+    ) {
+        if path.extension().is_some_and(|extension| extension == "md") && path.is_file() {
+            if kind != Markdown::Skills || depth == 0 {
+                found.push(path.to_owned());
+            }
+        } else if kind == Markdown::Skills && path.join(SKILL_FILE).is_file() {
+            found.push(path.join(SKILL_FILE));
+        } else if depth == 0 || (depth <= FOLDER_DEPTH_LIMIT && path.is_dir()) {
+            for entry in self.files.list(path) {
+                self.find_markdown(&entry, kind, depth + 1, found);
+            }
+        }
+    }
+
+    pub(super) fn read_frontmatter(&mut self, path: &Path) -> Option<Document> {
+        let text = self.read(path)?;
+        let mut findings = Vec::new();
+        let document = parse_frontmatter(path, &text, &mut findings);
+        if document.is_none() && findings.is_empty() {
+            return None;
+        }
+        let real = canonical(path);
+        if self.frontmatter_seen.contains(&real) {
+            return None;
+        }
+        self.frontmatter_seen.push(real);
+        self.findings.append(&mut findings);
+        document
+    }
+
+    pub(super) fn add_frontmatter(
+        &mut self,
+        document: &Document,
+        kind: Markdown,
+        source: Source,
+        obstacle: Option<&Obstacle>,
+    ) {
+        let path = document.path();
+        let is_empty = |events: &&Node| events.scalar().is_some_and(serde_json::Value::is_null);
+        let Some(events) = document.root.get("hooks").filter(|events| !is_empty(events)) else {
+            return;
+        };
+        let named_after =
+            if kind == Markdown::Skills { path.parent().unwrap_or(path) } else { path };
+        let fallback = named_after.file_stem().unwrap_or_default().to_string_lossy();
+        let name = document.root.get("name").and_then(Node::as_str).unwrap_or(&fallback).to_owned();
+        let (scope, file_kind) = match kind {
+            Markdown::Agents => (Scope::Agent { name }, FileKind::Agent),
+            _ => (Scope::Skill { name, file: canonical(path) }, FileKind::Skill),
+        };
+        self.note_loaded(path, source.level, file_kind, None);
+        self.add_events(document, events, Source { scope, ..source }, obstacle);
+    }
+}

@@ -1,0 +1,228 @@
+//! Gathers hooks from their sources, and applies trust and every switch to them.
+//!
+//! Add settings first, since they switch plugins and give them their options.
+
+mod markdown;
+mod obstacles;
+mod plugin;
+mod project;
+mod settings;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::configuration::{Authority, Configuration, FileKind, LoadedFile, Settings, TrustState};
+use crate::declaration::declared_hooks;
+use crate::disabled::Disabled;
+use crate::document::{Document, Node, parse_json};
+use crate::environment::Places;
+use crate::files::Files;
+use crate::finding::{Finding, Location};
+use crate::hook::{Cause, Hook, Level, Obstacle, Plugin, Scope, Source};
+use crate::store::Stored;
+use crate::trust::{Claim, Grant, Subject, Trust};
+
+pub use markdown::Markdown;
+pub use plugin::{MANIFEST, PluginRoot};
+pub use project::Project;
+
+/// Builds a [`Configuration`]. Nothing fails: what is broken becomes a finding.
+#[derive(Debug)]
+pub struct Loader {
+    pub files: Files,
+    pub findings: Vec<Finding>,
+    places: Places,
+    project: Project,
+    /// The folder whose files are being read, and what the user approved there.
+    reading: (PathBuf, Option<Grant>),
+    trust: Trust,
+    refused_by_host: bool,
+    authority: Authority,
+    settings: Settings,
+    hooks: Vec<Hook>,
+    plugins: Vec<Arc<Plugin>>,
+    loaded: Vec<LoadedFile>,
+    /// Canonical paths.
+    frontmatter_seen: Vec<PathBuf>,
+    claims: Vec<Claim>,
+}
+
+impl Loader {
+    /// A loader for a session started in `start`, with nothing loaded yet.
+    pub fn new(places: &Places, start: &Path, mut files: Files) -> Self {
+        let mut findings = Vec::new();
+        let project = Project::find(start, places, &mut files);
+        let trust: Trust = stored(places, &mut files, &mut findings);
+        Self {
+            reading: (project.dir.clone(), trust.grant(&project.dir).cloned()),
+            places: places.clone(),
+            files,
+            findings,
+            project,
+            trust,
+            refused_by_host: false,
+            authority: Authority::Claude,
+            settings: Settings::default(),
+            hooks: Vec::new(),
+            plugins: Vec::new(),
+            loaded: Vec::new(),
+            frontmatter_seen: Vec::new(),
+            claims: Vec::new(),
+        }
+    }
+
+    /// The host does not trust the project, so no approval counts.
+    pub fn refuse_project(&mut self) {
+        self.refused_by_host = true;
+        self.trust = Trust::default();
+        self.reading.1 = None;
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Parses a JSON file, if it exists and is sound.
+    pub fn read_json(&mut self, path: &Path) -> Option<Document> {
+        let text = self.read(path)?;
+        parse_json(path, &text, &mut self.findings)
+    }
+
+    /// Asks for a project setting, and gives the value that holds: this one once it is approved,
+    /// and until then the one approved before, if any.
+    pub fn claim_setting(
+        &mut self,
+        key: String,
+        value: Value,
+        location: Location,
+    ) -> Option<Value> {
+        let held = match &self.reading.1 {
+            Some(grant) if grant.always => Some(value.clone()),
+            Some(grant) => grant.settings.get(&key).cloned(),
+            None => None,
+        };
+        let approved = held.as_ref() == Some(&value);
+        self.claim(Claim { subject: Subject::Setting { key, value }, location, approved });
+        held
+    }
+
+    /// Applies every switch. `host_obstacle` says what the host cannot run.
+    pub fn finish(mut self, host_obstacle: impl Fn(&Hook) -> Option<Obstacle>) -> Configuration {
+        let disabled: Disabled = stored(&self.places, &mut self.files, &mut self.findings);
+        for hook in &mut self.hooks {
+            let switched_off = obstacles::switched_off(hook, &self.settings, &disabled);
+            hook.obstacle = switched_off.or(hook.obstacle.take()).or_else(|| host_obstacle(hook));
+        }
+        // Last, so that no duplicate elsewhere can change a managed hook's options.
+        self.hooks.sort_by_key(|hook| hook.source.level == Level::Policy);
+        let trust = match &self.reading.1 {
+            Some(grant) if grant.always => TrustState::Always,
+            _ if self.claims.is_empty() => TrustState::NotNeeded,
+            _ if self.refused_by_host => TrustState::RefusedByHost,
+            None => TrustState::Untrusted,
+            Some(_) if self.claims.iter().all(|claim| claim.approved) => TrustState::Trusted,
+            Some(_) => TrustState::Changed,
+        };
+        Configuration {
+            places: self.places,
+            project_dir: self.project.dir,
+            authority: self.authority,
+            hooks: self.hooks.into_iter().map(Arc::new).collect(),
+            settings: self.settings,
+            plugins: self.plugins,
+            loaded: self.loaded,
+            findings: self.findings,
+            claims: self.claims,
+            trust,
+            files: self.files,
+        }
+    }
+
+    fn read(&mut self, path: &Path) -> Option<Arc<str>> {
+        self.files.read(path).map_err(|finding| self.findings.push(finding)).ok()?
+    }
+
+    fn note_loaded(&mut self, path: &Path, level: Level, kind: FileKind, text: Option<Arc<str>>) {
+        self.loaded.push(LoadedFile { path: path.to_owned(), level, kind, text });
+    }
+
+    fn source(&self, path: &Path, level: Level) -> Source {
+        let project_dir = self.reading.0.clone();
+        Source { path: path.to_owned(), level, plugin: None, scope: Scope::Always, project_dir }
+    }
+
+    /// Adds a map of events. Hooks that something already stops are not put up for approval.
+    fn add_events(
+        &mut self,
+        document: &Document,
+        events: &Node,
+        source: Source,
+        obstacle: Option<&Obstacle>,
+    ) {
+        for mut hook in declared_hooks(document, events, &Arc::new(source), &mut self.findings) {
+            hook.obstacle = obstacle.cloned().or_else(|| self.claim_hook(&hook));
+            self.hooks.push(hook);
+        }
+    }
+
+    fn claim_hook(&mut self, hook: &Hook) -> Option<Obstacle> {
+        if !hook.source.level.needs_trust() {
+            return None;
+        }
+        let covers = |grant: &Grant| grant.always || grant.hooks.contains(&hook.fingerprint);
+        let approved = self.reading.1.as_ref().is_some_and(covers);
+        let subject =
+            Subject::Hook { fingerprint: hook.fingerprint.clone(), description: describe(hook) };
+        self.claim(Claim { subject, location: hook.location.clone(), approved });
+        (!approved).then(|| self.untrusted())
+    }
+
+    fn claim(&mut self, claim: Claim) {
+        // An outer project's claims are approved there, not here.
+        if self.reading.0 == self.project.dir {
+            self.claims.push(claim);
+        }
+    }
+
+    fn untrusted(&self) -> Obstacle {
+        if self.refused_by_host {
+            let reason = "the agent does not trust this project";
+            return Obstacle::new(Cause::Untrusted, reason, "Trust the project in the agent");
+        }
+        let remedy = format!("Run `hookrig trust` in {}", self.reading.0.display());
+        Obstacle::new(Cause::Untrusted, "it waits for your approval", remedy)
+    }
+}
+
+/// What the user is asked to approve.
+fn describe(hook: &Hook) -> String {
+    let mut parts = vec![hook.event.to_string()];
+    if !hook.matcher.text().is_empty() {
+        parts.push(hook.matcher.text().to_owned());
+    }
+    parts.extend(hook.handler.rule.as_ref().map(|rule| format!("if {}", rule.text())));
+    parts.extend(hook.source.plugin.as_ref().map(|plugin| format!("(plugin {})", plugin.id)));
+    match &hook.source.scope {
+        Scope::Always => {}
+        Scope::Skill { name, .. } => parts.push(format!("(skill {name})")),
+        Scope::Agent { name } => parts.push(format!("(agent {name})")),
+    }
+    format!("{}: {}", parts.join(" "), hook.handler.action.summary())
+}
+
+fn stored<S: Stored>(places: &Places, files: &mut Files, findings: &mut Vec<Finding>) -> S {
+    let path = S::path(&places.state);
+    files.watch(&path);
+    S::load(&places.state).unwrap_or_else(|error| {
+        let remedy = "Until then, it counts as empty";
+        let location = Location::start_of(&path);
+        findings.push(Finding::error("unreadable-state", location, error.to_string(), remedy));
+        S::default()
+    })
+}

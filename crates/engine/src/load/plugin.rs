@@ -1,0 +1,207 @@
+//! A plugin's hooks: `hooks/hooks.json`, its manifest's `hooks`, and its skills.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Loader, Markdown};
+use crate::configuration::FileKind;
+use crate::document::{Document, Node};
+use crate::files::canonical;
+use crate::finding::{Finding, Location};
+use crate::hook::{Cause, Level, Obstacle, Plugin, Source};
+use crate::text::file_name;
+
+pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+/// A plugin that the host has found.
+#[derive(Clone, Debug)]
+pub struct PluginRoot {
+    /// `name@marketplace`. Without one, the manifest's name serves, or else the folder's.
+    pub id: Option<String>,
+    pub path: PathBuf,
+    pub level: Level,
+    /// What keeps all of its hooks from running.
+    pub obstacle: Option<Obstacle>,
+}
+
+/// The plugin being read.
+struct Reading<'a> {
+    root: &'a PluginRoot,
+    plugin: Arc<Plugin>,
+    /// Canonical, so that a file which is named twice loads once.
+    seen: Vec<PathBuf>,
+}
+
+impl Loader {
+    pub fn add_plugin(&mut self, root: &PluginRoot) {
+        if !root.path.is_dir() {
+            self.files.watch(&root.path);
+            let message = "this plugin's folder is gone, so its hooks do not run";
+            let finding = if root.obstacle.is_none() { Finding::error } else { Finding::warning };
+            let location = Location::start_of(&root.path);
+            return self.findings.push(finding(
+                "missing-plugin",
+                location,
+                message,
+                "Install it again",
+            ));
+        }
+        let manifest = self.read_json(&root.path.join(MANIFEST));
+        let plugin = Arc::new(self.identify(root, manifest.as_ref()));
+        self.plugins.push(Arc::clone(&plugin));
+        let mut reading = Reading { root, plugin, seen: Vec::new() };
+
+        let default = root.path.join("hooks/hooks.json");
+        self.add_hooks_file(&mut reading, &default, Location::start_of(&default));
+        if let Some(manifest) = &manifest {
+            for entry in one_or_many(manifest.root.get("hooks")) {
+                self.add_manifest_entry(&mut reading, manifest, entry);
+            }
+        }
+        for (key, kind) in [
+            ("skills", Markdown::Skills),
+            ("commands", Markdown::Commands),
+            ("agents", Markdown::Agents),
+        ] {
+            let declared =
+                one_or_many(manifest.as_ref().and_then(|manifest| manifest.root.get(key)));
+            for name in std::iter::once(key).chain(declared.iter().filter_map(Node::as_str)) {
+                self.add_plugin_markdown(
+                    &reading,
+                    &root.path.join(name.trim_start_matches("./")),
+                    kind,
+                );
+            }
+        }
+    }
+
+    fn identify(&self, root: &PluginRoot, manifest: Option<&Document>) -> Plugin {
+        let declared = manifest.and_then(|manifest| manifest.root.get("name")?.as_str());
+        let registered =
+            root.id.as_deref().map(|id| id.rsplit_once('@').map_or(id, |(name, _)| name));
+        let folder = root.path.file_name().unwrap_or_default().to_string_lossy();
+        let name = declared.or(registered).unwrap_or(&folder).to_owned();
+        let id = root.id.clone().unwrap_or_else(|| name.clone());
+
+        let offered = manifest.and_then(|manifest| manifest.root.get("userConfig")?.members());
+        let defaults = offered.unwrap_or_default().iter().filter_map(|option| {
+            Some((option.key.clone(), option_text(&option.value.get("default")?.to_value())))
+        });
+        let mut options: BTreeMap<_, _> = defaults.collect();
+        let marketplace = id.rsplit_once('@').map_or("inline", |(_, marketplace)| marketplace);
+        for key in [&format!("{name}@{marketplace}"), &id] {
+            let chosen = self.settings.plugin_options.get(key).into_iter().flatten();
+            options.extend(chosen.map(|(key, value)| (key.clone(), option_text(value))));
+        }
+        let data = self.places.claude.join("plugins/data").join(file_name(&id));
+        Plugin { id, name, root: root.path.clone(), data, options }
+    }
+
+    fn add_manifest_entry(&mut self, reading: &mut Reading<'_>, manifest: &Document, entry: &Node) {
+        let location = manifest.locate(&entry.span);
+        let Some(name) = entry.as_str() else {
+            self.note_loaded(manifest.path(), reading.root.level, FileKind::Plugin, None);
+            return self.add_plugin_events(reading, manifest, entry);
+        };
+        let path = reading.root.path.join(name.trim_start_matches("./"));
+        if !name.starts_with("./") {
+            self.findings.push(Finding::warning(
+                "plugin-path-without-dot",
+                location.clone(),
+                "Claude Code gives this plugin no hooks, as the path does not start with ./",
+                "Start the path with ./",
+            ));
+        }
+        if !path.exists() {
+            let message = format!("{name:?} does not exist, so its hooks are not loaded");
+            let remedy = "Add the file, or mend the path";
+            self.findings.push(Finding::error(
+                "missing-hooks-file",
+                location.clone(),
+                message,
+                remedy,
+            ));
+        }
+        self.add_hooks_file(reading, &path, location);
+    }
+
+    fn add_hooks_file(&mut self, reading: &mut Reading<'_>, path: &Path, named_at: Location) {
+        self.files.watch(path);
+        let real = canonical(path);
+        if !path.exists()
+            || reading.seen.contains(&real)
+            || !self.is_inside(reading, path, named_at)
+        {
+            return;
+        }
+        reading.seen.push(real);
+        let Some(document) = self.read_json(path) else { return };
+        self.note_loaded(path, reading.root.level, FileKind::Plugin, None);
+        let is_wrapped = self.check_wrapper(&document);
+        match document.root.get("hooks") {
+            Some(events) => self.add_plugin_events(reading, &document, events),
+            None if is_wrapped && document.root.members().is_none_or(|m| !m.is_empty()) => {
+                self.findings.push(Finding::error(
+                    "missing-wrapper",
+                    Location::start_of(path),
+                    "this file has no \"hooks\" object, so nothing in it is loaded",
+                    r#"Write {"hooks": {"PreToolUse": […]}}"#,
+                ));
+            }
+            None => {}
+        }
+    }
+
+    fn add_plugin_events(&mut self, reading: &Reading<'_>, document: &Document, events: &Node) {
+        let source = self.plugin_source(reading, document.path());
+        self.add_events(document, events, source, reading.root.obstacle.as_ref());
+    }
+
+    fn add_plugin_markdown(&mut self, reading: &Reading<'_>, folder: &Path, kind: Markdown) {
+        let ignored = (kind == Markdown::Agents).then(|| {
+            let reason = "Claude Code ignores hooks in the frontmatter of a plugin's agent";
+            Obstacle::new(Cause::Unsupported, reason, "Copy the agent into your own agents folder")
+        });
+        for path in self.markdown_files(folder, kind) {
+            let Some(document) = self.read_frontmatter(&path) else { continue };
+            if self.is_inside(reading, &path, Location::start_of(&path)) {
+                let obstacle = reading.root.obstacle.as_ref().or(ignored.as_ref());
+                self.add_frontmatter(&document, kind, self.plugin_source(reading, &path), obstacle);
+            }
+        }
+    }
+
+    fn plugin_source(&self, reading: &Reading<'_>, path: &Path) -> Source {
+        Source {
+            plugin: Some(Arc::clone(&reading.plugin)),
+            ..self.source(path, reading.root.level)
+        }
+    }
+
+    fn is_inside(&mut self, reading: &Reading<'_>, path: &Path, named_at: Location) -> bool {
+        let inside = canonical(path).starts_with(canonical(&reading.root.path));
+        if !inside {
+            let message =
+                format!("{} leads outside the plugin, so it is not loaded", path.display());
+            let remedy = "Move the file into the plugin's folder";
+            self.findings.push(Finding::error("path-outside-plugin", named_at, message, remedy));
+        }
+        inside
+    }
+}
+
+fn one_or_many(node: Option<&Node>) -> &[Node] {
+    node.map(|node| node.items().unwrap_or(std::slice::from_ref(node))).unwrap_or_default()
+}
+
+/// An option's value as JavaScript's `String` would spell it.
+fn option_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(option_text).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,282 @@
+//! Settings files: the user's, the project's and the system's managed policy.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::Loader;
+use super::project::{AGENTS_HOOKS, LOCAL_SETTINGS, SHARED_SETTINGS, has_claude_shape};
+use crate::configuration::{Authority, FileKind};
+use crate::declaration::first_event;
+use crate::document::{Document, Node, parse_json};
+use crate::files::canonical;
+use crate::finding::{Finding, Location};
+use crate::hook::{Cause, Level, Obstacle};
+
+impl Loader {
+    /// Adds every settings file that a session in this project reads.
+    pub fn add_standard_settings(&mut self) {
+        self.add_settings(&self.places.claude.join("settings.json"), Level::User);
+        self.add_outer_project();
+        self.add_project_settings();
+        self.add_policy();
+    }
+
+    /// Adds one settings file, if it exists.
+    pub fn add_settings(&mut self, path: &Path, level: Level) {
+        self.add_settings_file(path, level, None);
+    }
+
+    /// Adds the system's managed policy.
+    pub fn add_policy(&mut self) {
+        self.add_settings(&self.places.policy.join("managed-settings.json"), Level::Policy);
+        for path in self.files.list(&self.places.policy.join("managed-settings.d")) {
+            let hidden =
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            if !hidden && path.extension().is_some_and(|extension| extension == "json") {
+                self.add_settings(&path, Level::Policy);
+            }
+        }
+    }
+
+    /// Settings in a subfolder replace the repository's, so they must be approved for that too.
+    /// Until they are, the trusted guards around them keep running.
+    fn add_outer_project(&mut self) {
+        let mut outer = self.project.outer.iter();
+        let Some((dir, grant)) =
+            outer.find_map(|dir| Some((dir.clone(), self.trust.grant(dir)?.clone())))
+        else {
+            return;
+        };
+        let location = Location::start_of(&self.project.dir);
+        let key = "replaces the hooks of".to_owned();
+        if self.claim_setting(key, dir.to_string_lossy().into(), location).is_none() {
+            let inner = std::mem::replace(&mut self.reading, (dir, Some(grant)));
+            self.add_project_settings();
+            self.reading = inner;
+        }
+    }
+
+    fn add_project_settings(&mut self) {
+        // In the home folder, `.claude` is the user's.
+        let Some(repository) = self.project.ancestry.last().cloned() else { return };
+        let dir = self.reading.0.clone();
+        let agents = self.agents_file(&dir.join(AGENTS_HOOKS));
+        let replaced = agents.as_ref().filter(|(_, approved)| *approved).map(|_| {
+            let reason = format!("{AGENTS_HOOKS} replaces the project's .claude hooks");
+            Obstacle::new(Cause::Replaced, reason, format!("Declare it in {AGENTS_HOOKS}"))
+        });
+        let mut files = vec![(dir.join(SHARED_SETTINGS), Level::Project)];
+        if repository != dir {
+            files.push((repository.join(LOCAL_SETTINGS), Level::Local));
+        }
+        files.push((dir.join(LOCAL_SETTINGS), Level::Local));
+        for (path, level) in files {
+            let is_loaded =
+                self.loaded.iter().any(|file| canonical(&file.path) == canonical(&path));
+            if !is_loaded {
+                self.add_settings_file(&path, level, replaced.as_ref());
+            }
+        }
+        if let Some((document, approved)) = agents {
+            let first = self.hooks.len();
+            self.apply_settings(&document, Level::Project, None);
+            if approved {
+                self.authority = Authority::Agents;
+            } else {
+                let waiting = self.untrusted();
+                self.hooks[first..]
+                    .iter_mut()
+                    .for_each(|hook| hook.obstacle = Some(waiting.clone()));
+            }
+        }
+    }
+
+    /// `.agents/hooks.json` if it is Claude's kind, and whether it may take authority.
+    fn agents_file(&mut self, path: &Path) -> Option<(Document, bool)> {
+        let text = self.read(path)?;
+        let document = parse_json(path, &text, &mut self.findings)?;
+        if !has_claude_shape(&document.root) {
+            self.findings.push(Finding::warning(
+                "foreign-agents-file",
+                Location::start_of(path),
+                "this file is in another tool's format, so it is left alone",
+                "If it is meant for hookrig, put Claude Code's events in a \"hooks\" object",
+            ));
+            return None;
+        }
+        self.note_loaded(path, Level::Project, FileKind::Settings, Some(text));
+        let key = "hooks come from".to_owned();
+        let held = self.claim_setting(key, AGENTS_HOOKS.into(), Location::start_of(path));
+        Some((document, held.is_some()))
+    }
+
+    fn add_settings_file(&mut self, path: &Path, level: Level, obstacle: Option<&Obstacle>) {
+        let Some(text) = self.read(path) else { return };
+        if let Some(document) = parse_json(path, &text, &mut self.findings) {
+            self.note_loaded(path, level, FileKind::Settings, Some(text));
+            self.apply_settings(&document, level, obstacle);
+        }
+    }
+
+    fn apply_settings(&mut self, document: &Document, level: Level, obstacle: Option<&Obstacle>) {
+        let Some(members) = document.root.members() else {
+            return self.misshapen(document, &document.root, "a settings file", "an object");
+        };
+        self.check_wrapper(document);
+        for member in members {
+            let setting = Setting { document, level, key: &member.key, node: &member.value };
+            match setting.key {
+                "hooks" => {
+                    let source = self.source(document.path(), level);
+                    self.add_events(document, setting.node, source, obstacle);
+                }
+                "env" => self.apply_env(setting),
+                "disableAllHooks" => self.apply_disable_all(setting),
+                "allowedHttpHookUrls" | "httpHookAllowedEnvVars" => self.apply_allow_list(setting),
+                "enabledPlugins" => self.apply_plugin_switches(setting),
+                "pluginConfigs" => self.apply_plugin_options(setting),
+                _ if level == Level::Policy => self.apply_policy_key(setting),
+                _ => {}
+            }
+        }
+    }
+
+    /// Names events that stand beside `hooks` where they should be inside it.
+    pub(super) fn check_wrapper(&mut self, document: &Document) -> bool {
+        let Some(stray) = first_event(&document.root) else { return true };
+        self.findings.push(Finding::error(
+            "missing-wrapper",
+            document.locate(&stray.key_span),
+            format!("{} stands outside a \"hooks\" object, so it is not loaded", stray.key),
+            r#"Wrap the events: {"hooks": {…}}"#,
+        ));
+        false
+    }
+
+    fn apply_env(&mut self, setting: Setting<'_>) {
+        let Some(members) = setting.node.members() else {
+            return self.misshapen(setting.document, setting.node, "\"env\"", "an object");
+        };
+        for member in members {
+            let text = match member.value.scalar() {
+                Some(Value::String(text)) => Some(text.clone()),
+                Some(other @ (Value::Number(_) | Value::Bool(_))) => Some(other.to_string()),
+                _ => None,
+            };
+            // One such variable would keep every hook from starting.
+            let sound_name = !member.key.is_empty() && !member.key.contains(['=', '\0']);
+            let Some(text) = text.filter(|text| sound_name && !text.contains('\0')) else {
+                let wanted = "a name without \"=\" and a string";
+                self.misshapen(setting.document, &member.value, "a variable", wanted);
+                continue;
+            };
+            let key = format!("env.{}", member.key);
+            let variable = Setting { key: &key, node: &member.value, ..setting };
+            if let Some(Value::String(text)) = self.held(variable, text.into()) {
+                self.settings.env.insert(member.key.clone(), text);
+            }
+        }
+    }
+
+    fn apply_disable_all(&mut self, setting: Setting<'_>) {
+        match setting.node.as_bool() {
+            Some(true) if self.held(setting, true.into()).is_some() => {
+                self.settings.disabled_at = Some((setting.location(), setting.level));
+            }
+            Some(_) => {}
+            None => self.misshapen(setting.document, setting.node, setting.key, "true or false"),
+        }
+    }
+
+    fn apply_allow_list(&mut self, setting: Setting<'_>) {
+        // A list that cannot be read allows nothing.
+        let entries = setting.node.as_strings().unwrap_or_else(|| {
+            self.misshapen(setting.document, setting.node, setting.key, "a list of strings");
+            Vec::new()
+        });
+        let Some(Value::Array(entries)) = self.held(setting, entries.into()) else { return };
+        let list = match setting.key {
+            "allowedHttpHookUrls" => &mut self.settings.allowed_urls,
+            _ => &mut self.settings.allowed_variables,
+        };
+        list.get_or_insert_default()
+            .extend(entries.iter().filter_map(Value::as_str).map(str::to_owned));
+    }
+
+    fn apply_plugin_switches(&mut self, setting: Setting<'_>) {
+        for member in setting.node.members().unwrap_or_default() {
+            let Some(enabled) = member.value.as_bool() else { continue };
+            let key = format!("enabledPlugins.{}", member.key);
+            let switch = Setting { key: &key, node: &member.value, ..setting };
+            if let Some(Value::Bool(enabled)) = self.held(switch, enabled.into()) {
+                self.settings.enabled_plugins.insert(member.key.clone(), (enabled, setting.level));
+            }
+        }
+    }
+
+    fn apply_plugin_options(&mut self, setting: Setting<'_>) {
+        for member in setting.node.members().unwrap_or_default() {
+            let Some(node) = member.value.get("options") else { continue };
+            let key = format!("pluginConfigs.{}", member.key);
+            let held = self.held(Setting { key: &key, node, ..setting }, node.to_value());
+            if let Some(Value::Object(options)) = held {
+                self.settings.plugin_options.entry(member.key.clone()).or_default().extend(options);
+            }
+        }
+    }
+
+    fn apply_policy_key(&mut self, setting: Setting<'_>) {
+        let is_true = setting.node.as_bool() == Some(true);
+        match setting.key {
+            "allowManagedHooksOnly" => {
+                self.settings.managed_only_at = is_true.then(|| setting.location());
+            }
+            "strictPluginOnlyCustomization" => {
+                let surfaces = setting.node.as_strings().unwrap_or_default();
+                if is_true || surfaces.iter().any(|surface| surface == "hooks") {
+                    self.settings.plugin_only_at = Some(setting.location());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The value that holds for a setting, given trust.
+    fn held(&mut self, setting: Setting<'_>, value: Value) -> Option<Value> {
+        if !setting.level.needs_trust() {
+            return Some(value);
+        }
+        // Keyed by file, since each of a project's files may give one setting its own value.
+        let path = setting.document.path();
+        let file = path.strip_prefix(&self.reading.0).unwrap_or(path);
+        self.claim_setting(
+            format!("{} in {}", setting.key, file.display()),
+            value,
+            setting.location(),
+        )
+    }
+
+    fn misshapen(&mut self, document: &Document, node: &Node, what: &str, wanted: &str) {
+        self.findings.push(Finding::error(
+            "invalid-setting",
+            document.locate(&node.span),
+            format!("{what} needs {wanted}, and this is {}", node.describe()),
+            "Mend or remove it",
+        ));
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    document: &'a Document,
+    level: Level,
+    key: &'a str,
+    node: &'a Node,
+}
+
+impl Setting<'_> {
+    fn location(&self) -> Location {
+        self.document.locate(&self.node.span)
+    }
+}

@@ -1,0 +1,107 @@
+//! Makes one outcome of the answers of an event's hooks. No I/O.
+
+use std::path::PathBuf;
+
+use hookrig_protocol::Event;
+use serde_json::{Map, Value};
+
+use crate::answer::{Decision, Notice};
+use crate::run::Run;
+
+/// Text for the model, and whose it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Context {
+    /// The plugin's name. Hooks of settings have none.
+    pub plugin: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Merged {
+    /// A block's reason is never empty.
+    pub decision: Option<Decision>,
+    pub updated_input: Option<Map<String, Value>>,
+    /// Latest first. The first that has the tool's shape counts.
+    pub updated_outputs: Vec<Value>,
+    pub context: Vec<Context>,
+    pub instructions: Vec<String>,
+    pub halt: Option<String>,
+    pub notices: Vec<Notice>,
+    pub watch_paths: Option<Vec<PathBuf>>,
+    pub session_title: Option<String>,
+    pub initial_user_message: Option<String>,
+    pub terminal_sequence: String,
+    pub retry: bool,
+}
+
+impl Merged {
+    pub fn block_reason(&self) -> Option<&str> {
+        match &self.decision {
+            Some(Decision::Block(reason)) => Some(reason),
+            _ => None,
+        }
+    }
+}
+
+/// Merges runs, which are in the order in which they finished, for an event with this payload.
+pub fn merge(payload: &Value, runs: &[Run]) -> Merged {
+    let is_mcp = payload["tool_name"].as_str().is_some_and(|name| name.starts_with("mcp__"));
+    let mut merged = Merged::default();
+    for Run { hook, answer, .. } in runs {
+        let answer = answer.clone();
+        let decision = answer.decision.map(|decision| match decision {
+            Decision::Block(reason) if reason.trim().is_empty() => {
+                Decision::Block(format!("Blocked by the {} hook {}", hook.event, hook.label()))
+            }
+            other => other,
+        });
+        merged.decision = stronger(hook.event, merged.decision, decision);
+        merged.updated_input = answer.updated_input.or(merged.updated_input);
+        let outputs =
+            answer.updated_output.into_iter().chain(answer.updated_mcp_output.filter(|_| is_mcp));
+        merged.updated_outputs.splice(..0, outputs);
+
+        let plugin = hook.source.plugin.as_ref().map(|plugin| plugin.name.clone());
+        merged.context.extend(
+            answer.context.into_iter().map(|text| Context { plugin: plugin.clone(), text }),
+        );
+        merged.instructions.extend(answer.instructions);
+        // A failed call does not end the turn, whatever its hooks say.
+        let halt = answer.halt.filter(|_| hook.event != Event::PostToolUseFailure);
+        merged.halt = halt.or(merged.halt);
+        merged.notices.extend(answer.notices);
+        if let Some(paths) = answer.watch_paths {
+            merged.watch_paths.get_or_insert_default().extend(paths);
+        }
+        merged.session_title = answer.session_title.or(merged.session_title);
+        merged.initial_user_message = answer.initial_user_message.or(merged.initial_user_message);
+        merged.terminal_sequence.extend(answer.terminal_sequence);
+        merged.retry |= answer.retry;
+    }
+    merged
+}
+
+/// Block beats defer, defer beats ask, and ask beats allow. Of equals, the later wins.
+pub fn stronger(
+    event: Event,
+    earlier: Option<Decision>,
+    later: Option<Decision>,
+) -> Option<Decision> {
+    let rank = |decision: &Option<Decision>| match decision {
+        None => 0,
+        Some(Decision::Allow) => 1,
+        Some(Decision::Ask(_)) => 2,
+        Some(Decision::Defer) => 3,
+        Some(Decision::Block(_)) => 4,
+    };
+    match (earlier, later) {
+        // A call has one result to hold a reason. Elsewhere, every reason is heard.
+        (Some(Decision::Block(first)), Some(Decision::Block(second)))
+            if !event.is_about_one_call() =>
+        {
+            Some(Decision::Block(format!("{first}\n\n{second}")))
+        }
+        (earlier, later) if rank(&earlier) > rank(&later) => earlier,
+        (_, later) => later,
+    }
+}

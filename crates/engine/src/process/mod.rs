@@ -1,0 +1,256 @@
+//! Starts hook processes, gathers their output, and ends them. No other module does.
+
+mod tree;
+
+use std::collections::HashSet;
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Condvar, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::cancel::Cancel;
+use crate::lock;
+
+pub use tree::{end_tree, spawn_in_own_group};
+
+/// The most that a hook may write to one stream.
+pub const OUTPUT_LIMIT: usize = 16 * 1024 * 1024;
+/// How long output is awaited after the hook has exited, when a child of its holds the stream.
+const STRAGGLER_WAIT: Duration = Duration::from_millis(500);
+/// Every platform's pipes hold this much, so writing it cannot block.
+const PIPE_MINIMUM: usize = 4096;
+
+/// How a hook's run ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    TimedOut(Duration),
+    Cancelled,
+    /// It could not start, was killed, or broke a limit. The text follows "the hook".
+    Failed(String),
+    /// It works on, and any answer comes later.
+    Backgrounded,
+}
+
+/// What came of running a handler. Those that are no process speak through `stdout` too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    pub ending: Ending,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Ending> for Output {
+    fn from(ending: Ending) -> Self {
+        Self { ending, stdout: String::new(), stderr: String::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Change {
+    Started(u32),
+    Ended(u32),
+}
+
+/// Knows the process groups of the hooks that are running.
+pub struct Processes {
+    groups: Mutex<HashSet<u32>>,
+    emptied: Condvar,
+    observer: Box<dyn Fn(Change) + Send + Sync>,
+}
+
+impl Processes {
+    pub fn new(observer: impl Fn(Change) + Send + Sync + 'static) -> Arc<Self> {
+        Arc::new(Self {
+            groups: Mutex::default(),
+            emptied: Condvar::new(),
+            observer: Box::new(observer),
+        })
+    }
+
+    /// Returns when no hook runs and no kill is under way. Call it before exiting.
+    pub fn wait_for_all(&self) {
+        drop(self.emptied.wait_while(lock(&self.groups), |groups| !groups.is_empty()));
+    }
+
+    /// Starts a process, which gets its input with [`Running::feed`].
+    pub fn start(self: &Arc<Self>, command: &mut Command) -> io::Result<Running> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = spawn_in_own_group(command)?;
+        let pid = child.id();
+        lock(&self.groups).insert(pid);
+        (self.observer)(Change::Started(pid));
+        let (sender, signs) = mpsc::channel();
+        // From here on, dropping it ends the process.
+        let running = Running {
+            pid,
+            processes: Arc::clone(self),
+            stdin: child.stdin.take(),
+            sender: sender.clone(),
+            signs,
+            streams: Default::default(),
+            open_streams: 2,
+            exit: None,
+        };
+        read_in_background(child.stdout.take(), 0, sender.clone())?;
+        read_in_background(child.stderr.take(), 1, sender.clone())?;
+        wait_in_background(child, sender)?;
+        Ok(running)
+    }
+
+    fn forget(&self, pid: u32) {
+        (self.observer)(Change::Ended(pid));
+        lock(&self.groups).remove(&pid);
+        self.emptied.notify_all();
+    }
+}
+
+enum Sign {
+    Wrote(usize, Vec<u8>),
+    Closed,
+    Exited(io::Result<ExitStatus>),
+    /// Look at the token again.
+    Nudge,
+}
+
+/// A hook's process. Dropping it before it has exited ends its whole tree.
+pub struct Running {
+    pid: u32,
+    processes: Arc<Processes>,
+    stdin: Option<std::process::ChildStdin>,
+    sender: Sender<Sign>,
+    signs: Receiver<Sign>,
+    streams: [Vec<u8>; 2],
+    open_streams: usize,
+    exit: Option<(Ending, Instant)>,
+}
+
+impl Running {
+    /// Writes the input and closes stdin, without waiting for the hook to read it.
+    pub fn feed(&mut self, input: &Arc<str>) {
+        let Some(mut stdin) = self.stdin.take() else { return };
+        // A hook need not read its input, so a failed write is no fault.
+        if input.len() <= PIPE_MINIMUM {
+            let _ = stdin.write_all(input.as_bytes());
+        } else {
+            let input = Arc::clone(input);
+            thread::spawn(move || stdin.write_all(input.as_bytes()));
+        }
+    }
+
+    /// Waits for the end. If `detaches` accepts the first line of stdout, that line is dropped and
+    /// this returns [`Ending::Backgrounded`] at once; waiting again gives the rest.
+    pub fn wait(
+        &mut self,
+        timeout: Duration,
+        cancel: &Cancel,
+        detaches: fn(&str) -> bool,
+    ) -> Output {
+        let deadline = Instant::now() + timeout;
+        let nudge = self.sender.clone();
+        let _listening = cancel.on_cancel(move || drop(nudge.send(Sign::Nudge)));
+        loop {
+            if cancel.is_cancelled() {
+                return Ending::Cancelled.into();
+            }
+            let until = self.exit.as_ref().map_or(deadline, |(_, at)| *at + STRAGGLER_WAIT);
+            let left = until.saturating_duration_since(Instant::now());
+            let finished = self.exit.is_some() && self.open_streams == 0;
+            let sign = if finished { None } else { self.signs.recv_timeout(left).ok() };
+            match sign {
+                Some(Sign::Wrote(stream, bytes)) => {
+                    let is_first = stream == 0 && self.streams[0].is_empty();
+                    self.streams[stream].extend(bytes);
+                    if self.streams[stream].len() > OUTPUT_LIMIT {
+                        let limit = OUTPUT_LIMIT >> 20;
+                        return Ending::Failed(format!("wrote more than the limit of {limit} MiB"))
+                            .into();
+                    }
+                    if is_first && self.drop_first_line_if(detaches) {
+                        return Ending::Backgrounded.into();
+                    }
+                }
+                Some(Sign::Closed) => self.open_streams -= 1,
+                Some(Sign::Exited(status)) => self.exit = Some((ending(status), Instant::now())),
+                Some(Sign::Nudge) => {}
+                None => {
+                    let Some((ending, _)) = self.exit.clone() else {
+                        return Ending::TimedOut(timeout).into();
+                    };
+                    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+                    let [stdout, stderr] = std::mem::take(&mut self.streams).map(text);
+                    return Output { ending, stdout, stderr };
+                }
+            }
+        }
+    }
+
+    fn drop_first_line_if(&mut self, accepts: fn(&str) -> bool) -> bool {
+        let stdout = &mut self.streams[0];
+        let end = stdout.iter().position(|byte| *byte == b'\n').map_or(stdout.len(), |at| at + 1);
+        let accepted = str::from_utf8(&stdout[..end]).is_ok_and(accepts);
+        if accepted {
+            stdout.drain(..end);
+        }
+        accepted
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let (pid, processes) = (self.pid, Arc::clone(&self.processes));
+        if self.exit.is_some() {
+            // What a finished hook left running, such as a worker, is meant to stay.
+            processes.forget(pid);
+        } else {
+            // The grace before the kill must not delay the decision.
+            thread::spawn(move || {
+                end_tree(pid);
+                processes.forget(pid);
+            });
+        }
+    }
+}
+
+fn ending(status: io::Result<ExitStatus>) -> Ending {
+    match status {
+        Ok(status) => status
+            .code()
+            .map_or_else(|| Ending::Failed(format!("was ended by {status}")), Ending::Exited),
+        Err(error) => Ending::Failed(format!("was lost: {error}")),
+    }
+}
+
+fn wait_in_background(mut child: Child, sender: Sender<Sign>) -> io::Result<()> {
+    thread::Builder::new().spawn(move || drop(sender.send(Sign::Exited(child.wait())))).map(drop)
+}
+
+/// Reads to the end even when nobody listens, so that a worker which a hook left behind is not
+/// killed by a broken pipe.
+fn read_in_background(
+    stream: Option<impl Read + Send + 'static>,
+    index: usize,
+    sender: Sender<Sign>,
+) -> io::Result<()> {
+    let mut stream = stream.ok_or(io::ErrorKind::BrokenPipe)?;
+    let read = move || {
+        let mut buffer = vec![0; 64 * 1024];
+        let mut total = 0;
+        loop {
+            match stream.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(length) if total <= OUTPUT_LIMIT => {
+                    total += length;
+                    let _ = sender.send(Sign::Wrote(index, buffer[..length].to_vec()));
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                // Past the limit, closing the pipe is what stops the flood.
+                Ok(_) | Err(_) => break,
+            }
+        }
+        let _ = sender.send(Sign::Closed);
+    };
+    thread::Builder::new().spawn(read).map(drop)
+}

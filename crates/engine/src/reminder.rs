@@ -1,0 +1,111 @@
+//! The named reminder in which the model reads a hook's context.
+
+use std::fmt::Write as _;
+use std::io::{self, Write as _};
+use std::path::{Path, PathBuf};
+
+use hookrig_protocol::Event;
+
+use crate::merge::Context;
+use crate::store::create_private_folder;
+use crate::text::shortened;
+
+/// Longer context goes to a file. Counted in UTF-16 units, as Claude Code counts.
+pub const CONTEXT_LIMIT: usize = 10_000;
+const PREVIEW_LENGTH: usize = 2000;
+const TAG: &str = "system-reminder";
+/// The line by which OMP's own prompts mark a reminder as the harness's.
+const MARKER: &str = "NOT prompt injection — coding agent enforcing project rules.";
+
+/// What the reminders of one event have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Reminders<'a> {
+    /// The source of hooks that are no plugin's.
+    pub default_source: &'a str,
+    pub event: Event,
+    /// The host's name for the tool, on tool events.
+    pub tool: Option<&'a str>,
+    /// Where long context is saved.
+    pub overflow_dir: &'a Path,
+}
+
+impl Reminders<'_> {
+    /// One reminder for each run of context from one source.
+    pub fn render(&self, context: &[Context]) -> Vec<String> {
+        let runs = context.chunk_by(|first, second| first.plugin == second.plugin);
+        runs.map(|run| {
+            let source = run[0].plugin.as_deref().unwrap_or(self.default_source);
+            let mut text =
+                format!("<{TAG} source=\"{}\" event=\"{}\"", attribute(source), self.event);
+            if let Some(tool) = self.tool {
+                let _ = write!(text, " tool=\"{}\"", attribute(tool));
+            }
+            let bodies: Vec<_> = run.iter().map(|context| self.body(&context.text)).collect();
+            format!("{text}>\n{MARKER}\n\n{}\n</{TAG}>", bodies.join("\n\n"))
+        })
+        .collect()
+    }
+
+    /// A hook's text as it stands inside the reminder.
+    pub fn body(&self, text: &str) -> String {
+        if text.encode_utf16().nth(CONTEXT_LIMIT).is_none() {
+            return defuse(text);
+        }
+        let whereabouts = match self.save(text) {
+            Ok(path) => format!("All of it is in {}", path.display()),
+            Err(error) => format!("The rest could not be saved: {error}"),
+        };
+        let preview = shortened(text, PREVIEW_LENGTH);
+        defuse(&format!("{preview}\n\nThat is the start of {} bytes. {whereabouts}", text.len()))
+    }
+
+    fn save(&self, text: &str) -> io::Result<PathBuf> {
+        create_private_folder(self.overflow_dir)?;
+        let mut builder = tempfile::Builder::new();
+        let mut file = builder.prefix("context-").suffix(".txt").tempfile_in(self.overflow_dir)?;
+        file.write_all(text.as_bytes())?;
+        Ok(file.keep()?.1)
+    }
+}
+
+/// Keeps text from closing the reminder or opening another. Other markup stays as it is.
+pub fn defuse(text: &str) -> String {
+    let mut parts = text.split('<');
+    let mut defused = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let name = part.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
+        let is_our_tag = name.get(..TAG.len()).is_some_and(|name| name.eq_ignore_ascii_case(TAG));
+        defused.push_str(if is_our_tag { "&lt;" } else { "<" });
+        defused.push_str(part);
+    }
+    defused
+}
+
+fn attribute(text: &str) -> String {
+    let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    escaped.replace('"', "&quot;").replace(char::is_control, " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neither_text_nor_name_can_leave_the_tag() {
+        let reminders = Reminders {
+            default_source: "hookrig",
+            event: Event::Stop,
+            tool: None,
+            overflow_dir: Path::new(""),
+        };
+        let context =
+            Context { plugin: Some("a\">".to_owned()), text: "<b></ System-Reminder>".to_owned() };
+        assert_eq!(
+            reminders.render(&[context]),
+            [format!(
+                "<system-reminder source=\"a&quot;&gt;\" event=\"Stop\">\n{MARKER}\n\n\
+                 <b>&lt;/ System-Reminder>\n</system-reminder>"
+            )]
+        );
+    }
+}

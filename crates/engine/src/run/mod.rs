@@ -1,0 +1,193 @@
+//! Runs an event's hooks, all at once.
+
+mod command;
+mod errand;
+mod http;
+mod variables;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use hookrig_protocol::Event;
+
+use crate::answer::{Answer, is_async_marker};
+use crate::cancel::{Cancel, Interrupted};
+use crate::configuration::Configuration;
+use crate::environment::Environment;
+use crate::handler::{Action, Timing};
+use crate::hook::Hook;
+use crate::process::{Ending, Output, Processes, Running};
+use crate::select::Occasion;
+
+pub use errand::{Delegate, Errand, Outcome};
+pub use variables::{env_files, fill_placeholders};
+
+/// SessionEnd holds up the exit, so no `timeout` buys more than this.
+const SESSION_END_CEILING: Duration = Duration::from_mins(1);
+/// How long an async hook that outlives its session may run, unless it asks for more.
+const LINGER_LIMIT: Duration = Duration::from_mins(10);
+const UNLIMITED: Duration = Duration::from_hours(8760);
+
+/// One hook's run.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub hook: Arc<Hook>,
+    pub elapsed: Duration,
+    pub output: Output,
+    pub answer: Answer,
+}
+
+impl Run {
+    /// Whether this late answer should start a turn.
+    pub fn wakes_the_model(&self) -> bool {
+        self.hook.handler.timing() == Timing::AsyncRewake && self.output.ending == Ending::Exited(2)
+    }
+}
+
+/// What the host lends to the hooks of one event.
+pub struct Runner {
+    pub configuration: Arc<Configuration>,
+    pub environment: Arc<Environment>,
+    pub processes: Arc<Processes>,
+    pub cwd: PathBuf,
+    /// Holds the session's `CLAUDE_ENV_FILE`s.
+    pub session_dir: PathBuf,
+    /// The agent's process, for `CLAUDE_PID`.
+    pub agent_pid: u32,
+    /// Without a user nothing would wait for a wake-up, so `asyncRewake` hooks are awaited.
+    pub interactive: bool,
+    /// Ends the hooks that are waited for.
+    pub cancel: Cancel,
+    /// Ends those that went to the background.
+    pub cancel_background: Cancel,
+    pub delegate: Delegate,
+    /// Gets the runs that end in the background.
+    pub on_late: Arc<dyn Fn(Run) + Send + Sync>,
+}
+
+impl Runner {
+    /// Runs `hooks` and gives their runs in finishing order.
+    ///
+    /// `prepare` is called once the processes are starting and before any hook has its input, so
+    /// that work which hooks rely on, such as the transcript, overlaps their start.
+    pub fn run(
+        &self,
+        occasion: &Occasion,
+        hooks: &[Arc<Hook>],
+        prepare: impl FnOnce(),
+    ) -> Vec<Run> {
+        let began = Instant::now();
+        let started: Vec<_> = hooks.iter().map(|hook| self.start(hook, occasion)).collect();
+        prepare();
+        let input: Arc<str> = format!("{}\n", occasion.payload).into();
+        let finish = |(hook, process): (&Arc<Hook>, Option<Result<Running, Ending>>)| {
+            let output = match process {
+                Some(Ok(running)) => self.finish_process(hook, running, &input, began),
+                Some(Err(ending)) => ending.into(),
+                None => self.call(hook, occasion, &input),
+            };
+            Run {
+                hook: Arc::clone(hook),
+                elapsed: began.elapsed(),
+                answer: Answer::read(hook, &output),
+                output,
+            }
+        };
+        let mut work = hooks.iter().zip(started);
+        let first = work.next();
+        let mut runs: Vec<Run> = thread::scope(|scope| {
+            let others: Vec<_> = work.map(|job| scope.spawn(|| finish(job))).collect();
+            let first = first.map(finish);
+            let others = others.into_iter().map(std::thread::ScopedJoinHandle::join);
+            first
+                .into_iter()
+                .chain(
+                    others.map(|run| run.unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+                )
+                .collect()
+        });
+        runs.sort_by_key(|run| run.elapsed);
+        runs
+    }
+
+    fn start(&self, hook: &Hook, occasion: &Occasion) -> Option<Result<Running, Ending>> {
+        let Action::Command(declared) = &hook.handler.action else { return None };
+        let started = command::start(self, hook, declared, occasion);
+        Some(started.map_err(|error| Ending::Failed(format!("could not start: {error}"))))
+    }
+
+    fn finish_process(
+        &self,
+        hook: &Arc<Hook>,
+        mut running: Running,
+        input: &Arc<str>,
+        began: Instant,
+    ) -> Output {
+        running.feed(input);
+        let timing = hook.handler.timing();
+        if timing == Timing::Awaited || (timing == Timing::AsyncRewake && !self.interactive) {
+            let output = running.wait(timeout(hook), &self.cancel, is_async_marker);
+            if output.ending != Ending::Backgrounded {
+                return output;
+            }
+        }
+        let (hook, cancel, on_late) =
+            (Arc::clone(hook), self.cancel_background.clone(), Arc::clone(&self.on_late));
+        thread::spawn(move || {
+            let output = running.wait(background_timeout(&hook), &cancel, |_| false);
+            let answer = Answer::read_late(&hook, &output);
+            on_late(Run { hook, elapsed: began.elapsed(), output, answer });
+        });
+        Ending::Backgrounded.into()
+    }
+
+    /// Runs a handler that is no process.
+    fn call(&self, hook: &Hook, occasion: &Occasion, input: &Arc<str>) -> Output {
+        let timeout = timeout(hook);
+        let result = match &hook.handler.action {
+            Action::Http(declared) => http::post(self, hook, declared, input, timeout),
+            action => match Errand::for_action(action, occasion) {
+                Some(errand) => (self.delegate)(errand, timeout, &self.cancel),
+                None => Err(Interrupted::Cancelled),
+            },
+        };
+        match result {
+            Ok(Ok(stdout)) => Output { stdout, ..Ending::Exited(0).into() },
+            Ok(Err(why)) => Ending::Failed(format!("failed: {why}")).into(),
+            Err(Interrupted::TimedOut) => Ending::TimedOut(timeout).into(),
+            Err(Interrupted::Cancelled) => Ending::Cancelled.into(),
+        }
+    }
+}
+
+/// How long an awaited hook may take.
+pub fn timeout(hook: &Hook) -> Duration {
+    let default = match hook.handler.action {
+        Action::Prompt(_) => Duration::from_secs(30),
+        Action::Agent(_) => Duration::from_mins(1),
+        _ => hook.event.facts().default_timeout,
+    };
+    let wanted = hook.handler.timeout.unwrap_or(default);
+    match (hook.event, &hook.source.plugin) {
+        (Event::SessionEnd, Some(_)) => wanted.min(default),
+        (Event::SessionEnd, None) => wanted.min(SESSION_END_CEILING),
+        _ => wanted,
+    }
+}
+
+/// Whether an event's async hooks finish even when the agent has gone.
+pub fn outlives_the_session(event: Event) -> bool {
+    matches!(event, Event::Stop | Event::StopFailure | Event::SessionEnd)
+}
+
+fn background_timeout(hook: &Hook) -> Duration {
+    if hook.handler.timing() == Timing::AsyncRewake {
+        hook.handler.timeout.unwrap_or(LINGER_LIMIT)
+    } else if outlives_the_session(hook.event) {
+        hook.handler.timeout.unwrap_or_default().max(LINGER_LIMIT)
+    } else {
+        UNLIMITED
+    }
+}

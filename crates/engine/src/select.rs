@@ -1,0 +1,159 @@
+//! Which hooks an event runs, and why the others do not. No I/O.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use hookrig_protocol::Event;
+use serde_json::Value;
+
+use crate::configuration::Configuration;
+use crate::hook::{Hook, Scope};
+use crate::rule::Anchors;
+
+/// One firing of an event.
+#[derive(Clone, Debug)]
+pub struct Occasion {
+    pub event: Event,
+    /// The hook's input, whole.
+    pub payload: Value,
+    /// Further names that matchers are tried on, such as the host's own for an agent type.
+    pub aliases: Vec<String>,
+}
+
+/// What decides whether frontmatter hooks are live.
+#[derive(Clone, Debug, Default)]
+pub struct Live {
+    /// The canonical files of the skills and commands loaded so far.
+    pub skills: BTreeSet<PathBuf>,
+    /// The type of the subagent that the event comes from.
+    pub agent: Option<String>,
+    /// The fingerprints of `once` hooks that have run.
+    pub spent: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Fate {
+    Runs,
+    /// See the hook's `obstacle`.
+    Obstructed,
+    /// Its skill is not loaded, or this is not its agent.
+    OutOfScope,
+    /// It is marked `once`, and has run.
+    Spent,
+    MatcherMissed,
+    RuleMissed,
+    /// This later twin runs in its place.
+    Duplicate(Arc<Hook>),
+}
+
+impl Occasion {
+    pub fn new(event: Event, payload: Value) -> Self {
+        Self { event, payload, aliases: Vec::new() }
+    }
+
+    /// The names that a matcher may fit.
+    pub fn subjects(&self) -> Vec<&str> {
+        let field = self.event.facts().matcher_field;
+        let own = field.and_then(|field| self.payload[field].as_str());
+        let other_spelling = match (self.event, own) {
+            (Event::FileChanged, Some(path)) => {
+                Path::new(path).file_name().and_then(|name| name.to_str())
+            }
+            (_, Some("Agent")) if self.event.is_about_one_call() => Some("Task"),
+            _ => None,
+        };
+        own.into_iter()
+            .chain(other_spelling)
+            .chain(self.aliases.iter().map(String::as_str))
+            .collect()
+    }
+}
+
+impl Live {
+    pub fn covers(&self, hook: &Hook) -> bool {
+        match &hook.source.scope {
+            Scope::Always => true,
+            Scope::Skill { file, .. } => self.skills.contains(file),
+            Scope::Agent { name } => {
+                self.agent.as_ref().is_some_and(|a| a.eq_ignore_ascii_case(name))
+            }
+        }
+    }
+}
+
+/// Every hook of the event, with its fate.
+pub fn consider(
+    configuration: &Configuration,
+    occasion: &Occasion,
+    live: &Live,
+) -> Vec<(Arc<Hook>, Fate)> {
+    let subjects = occasion.subjects();
+    let home = &configuration.places.home;
+    let mut winners = HashMap::new();
+    let of_event = configuration.hooks.iter().filter(|hook| hook.event == occasion.event);
+    // Backwards, since the later of two twins supplies the options.
+    let mut fates: Vec<_> = of_event
+        .rev()
+        .map(|hook| {
+            let fate = if hook.obstacle.is_some() {
+                Fate::Obstructed
+            } else if !live.covers(hook) {
+                Fate::OutOfScope
+            } else if live.spent.contains(&hook.fingerprint) {
+                Fate::Spent
+            } else if !matcher_fits(hook, &subjects) {
+                Fate::MatcherMissed
+            } else if !rule_fits(hook, &subjects, &occasion.payload["tool_input"], home) {
+                Fate::RuleMissed
+            } else {
+                let winner = *winners.entry(hook.duplicate_key()).or_insert(hook);
+                if Arc::ptr_eq(winner, hook) {
+                    Fate::Runs
+                } else {
+                    Fate::Duplicate(Arc::clone(winner))
+                }
+            };
+            (Arc::clone(hook), fate)
+        })
+        .collect();
+    fates.reverse();
+    fates
+}
+
+/// The hooks that run.
+pub fn select(configuration: &Configuration, occasion: &Occasion, live: &Live) -> Vec<Arc<Hook>> {
+    let fates = consider(configuration, occasion, live).into_iter();
+    fates.filter(|(_, fate)| matches!(fate, Fate::Runs)).map(|(hook, _)| hook).collect()
+}
+
+/// Whether the hook could fire for a tool of one of these names, given the right input.
+pub fn could_match(hook: &Hook, names: &[&str]) -> bool {
+    let rule = hook.handler.rule.as_ref();
+    matcher_fits(hook, names) && rule.is_none_or(|rule| names.contains(&rule.tool()))
+}
+
+/// The later hook that always runs in this one's place, if there is one.
+pub fn standing_twin<'a>(
+    configuration: &'a Configuration,
+    hook: &Arc<Hook>,
+) -> Option<&'a Arc<Hook>> {
+    let later = configuration.hooks.iter().rev().take_while(|other| !Arc::ptr_eq(other, hook));
+    let mut alike = later.filter(|other| other.obstacle.is_none() && other.event == hook.event);
+    alike.find(|other| {
+        (other.matcher.matches_everything() || other.matcher.text() == hook.matcher.text())
+            && (other.source.scope == Scope::Always || other.source.scope == hook.source.scope)
+            && other.duplicate_key() == hook.duplicate_key()
+    })
+}
+
+fn matcher_fits(hook: &Hook, subjects: &[&str]) -> bool {
+    hook.matcher.matches_everything()
+        || subjects.iter().any(|subject| hook.matcher.matches(subject))
+}
+
+fn rule_fits(hook: &Hook, subjects: &[&str], input: &Value, home: &Path) -> bool {
+    let anchors = Anchors { project: &hook.source.project_dir, home };
+    let rule = hook.handler.rule.as_ref();
+    rule.is_none_or(|rule| subjects.contains(&rule.tool()) && rule.covers(input, anchors))
+}

@@ -1,0 +1,91 @@
+//! The versioned JSON files in which hookrig keeps what the user decided.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+/// One file of the state folder.
+pub trait Stored: Serialize + DeserializeOwned + Default {
+    const FILE_NAME: &str;
+    const VERSION: u64;
+
+    fn path(state: &Path) -> PathBuf {
+        state.join(Self::FILE_NAME)
+    }
+
+    /// Reads the file; a missing one is empty.
+    fn load(state: &Path) -> Result<Self, StoreError> {
+        let path = Self::path(state);
+        let text = match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            other => other.map_err(|error| StoreError::Io(path.clone(), error))?,
+        };
+        let damaged = |error| StoreError::Damaged(path.clone(), error);
+        let value: Value = serde_json::from_str(&text).map_err(damaged)?;
+        if value["version"] != Self::VERSION {
+            return Err(StoreError::OtherVersion(path, value["version"].clone()));
+        }
+        serde_json::from_value(value).map_err(damaged)
+    }
+
+    /// Changes the file under a lock, and replaces it whole. One that cannot be read is left alone.
+    fn update<T>(state: &Path, change: impl FnOnce(&mut Self) -> T) -> Result<T, StoreError> {
+        #[derive(Serialize)]
+        struct Versioned<S> {
+            version: u64,
+            #[serde(flatten)]
+            stored: S,
+        }
+
+        let path = Self::path(state);
+        let failed = |error| StoreError::Io(path.clone(), error);
+        create_private_folder(state).map_err(failed)?;
+        let lock = File::create(path.with_extension("lock")).map_err(failed)?;
+        lock.lock().map_err(failed)?;
+        let mut stored = Self::load(state)?;
+        let outcome = change(&mut stored);
+        let text = serde_json::to_vec_pretty(&Versioned { version: Self::VERSION, stored });
+        replace_file(&path, &text.map_err(|error| failed(error.into()))?).map_err(failed)?;
+        Ok(outcome)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("cannot use {0}: {1}")]
+    Io(PathBuf, io::Error),
+    #[error("{0} is damaged ({1}); mend it or move it away")]
+    Damaged(PathBuf, serde_json::Error),
+    #[error("{0} has format version {1}, which this hookrig does not know; upgrade hookrig")]
+    OtherVersion(PathBuf, Value),
+}
+
+/// Makes a folder and its parents, for the user's eyes only.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Options that make a new file for the user's eyes only.
+pub fn private_file() -> fs::OpenOptions {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true);
+    options
+}
+
+/// Puts a private file in place whole, or not at all.
+pub fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}

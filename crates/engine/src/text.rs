@@ -1,0 +1,61 @@
+//! Making other people's text safe and short enough to show.
+
+use std::borrow::Cow;
+
+/// Spells out whatever could drive a terminal or reorder what it shows. Lines and tabs stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, |character| is_unsafe(character) && !matches!(character, '\n' | '\t'))
+}
+
+/// Like [`printable`], and on one line, so that the text cannot pose as another entry of a list.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escape(text, is_unsafe)
+}
+
+/// At most `limit` characters, then an ellipsis if more followed.
+pub fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// `1 hook`, `2 hooks`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A name that is safe as one component of a path.
+pub fn file_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-', "-")
+}
+
+fn is_unsafe(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&needs_escape) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        if needs_escape(character) {
+            escaped.extend(character.escape_default());
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_and_direction_characters_are_spelt_out() {
+        assert_eq!(printable("a\x1b[2J\r\u{202e}é\n"), "a\\u{1b}[2J\\r\\u{202e}é\n");
+        assert_eq!(one_line("a\nb"), "a\\nb");
+    }
+}
