@@ -157,7 +157,7 @@ impl Loader {
         Source { path: path.to_owned(), level, plugin: None, scope: Scope::Always, project_dir }
     }
 
-    /// Adds a map of events. Hooks that something already stops are not put up for approval.
+    /// Adds a map of events. Hooks that are stopped for another cause are not put up for approval.
     fn add_events(
         &mut self,
         document: &Document,
@@ -166,7 +166,9 @@ impl Loader {
         obstacle: Option<&Obstacle>,
     ) {
         for mut hook in declared_hooks(document, events, &Arc::new(source), &mut self.findings) {
-            hook.obstacle = obstacle.cloned().or_else(|| self.claim_hook(&hook));
+            let is_asked_for = obstacle.is_none_or(|obstacle| obstacle.cause == Cause::Untrusted);
+            let waiting = if is_asked_for { self.claim_hook(&hook) } else { None };
+            hook.obstacle = obstacle.cloned().or(waiting);
             self.hooks.push(hook);
         }
     }
@@ -190,7 +192,8 @@ impl Loader {
         }
     }
 
-    fn untrusted(&self) -> Obstacle {
+    /// The obstacle of whatever waits for approval.
+    pub fn untrusted(&self) -> Obstacle {
         if self.refused_by_host {
             let reason = "the agent does not trust this project";
             return Obstacle::new(Cause::Untrusted, reason, "Trust the project in the agent");

@@ -79,15 +79,10 @@ impl Loader {
             }
         }
         if let Some((document, approved)) = agents {
-            let first = self.hooks.len();
-            self.apply_settings(&document, Level::Project, None);
+            let waiting = (!approved).then(|| self.untrusted());
+            self.apply_settings(&document, Level::Project, waiting.as_ref());
             if approved {
                 self.authority = Authority::Agents;
-            } else {
-                let waiting = self.untrusted();
-                self.hooks[first..]
-                    .iter_mut()
-                    .for_each(|hook| hook.obstacle = Some(waiting.clone()));
             }
         }
     }

@@ -1,0 +1,115 @@
+//! Puts the extension, with a copy of the engine, into OMP's extensions folder.
+//!
+//! The copy keeps the two at one version, and keeps guards running when the binary that installed
+//! them is moved, upgraded or off the PATH.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::extension::{SOURCES, binary_path};
+use crate::folders::Folders;
+use crate::wire::VERSION;
+
+const NAME: &str = "hookrig";
+const MANIFEST: &str = "package.json";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Installation {
+    pub folder: PathBuf,
+    pub version: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum InstallError {
+    #[error("{0} exists and was not made by `hookrig install`; move it away first")]
+    Foreign(PathBuf),
+    #[error(
+        "hookrig is installed as an OMP package in {0}, and hooks would run twice; `omp plugin uninstall hookrig` removes it"
+    )]
+    Packaged(PathBuf),
+    #[error("cannot change {0}: {1}")]
+    Io(PathBuf, io::Error),
+}
+
+pub fn folder(folders: &Folders) -> PathBuf {
+    folders.agent.join("extensions").join(NAME)
+}
+
+/// The copy that `hookrig install` made.
+pub fn installed(folders: &Folders) -> Option<Installation> {
+    read(folder(folders))
+}
+
+/// The copy that `omp install` made.
+pub fn packaged(folders: &Folders) -> Option<Installation> {
+    read(folders.plugins.join("node_modules").join(NAME))
+}
+
+fn read(folder: PathBuf) -> Option<Installation> {
+    let manifest: Value = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
+    let version = manifest["version"].as_str().filter(|_| manifest["name"] == NAME)?.to_owned();
+    Some(Installation { folder, version })
+}
+
+/// Installs `binary` and the extension, in place of any earlier copy.
+pub fn install(folders: &Folders, binary: &Path) -> Result<PathBuf, InstallError> {
+    if let Some(package) = packaged(folders) {
+        return Err(InstallError::Packaged(package.folder));
+    }
+    let target = folder(folders);
+    let exists = is_ours(folders)?;
+    let put_in_place = || -> io::Result<()> {
+        fs::create_dir_all(folders.agent.join("extensions"))?;
+        // Built outside `extensions`, where an OMP that starts meanwhile would load half of it.
+        let staging = tempfile::Builder::new().prefix(".hookrig-").tempdir_in(&folders.agent)?;
+        let (new, old) = (staging.path().join("new"), staging.path().join("old"));
+        write_package(&new, binary)?;
+        if exists {
+            fs::rename(&target, &old)?;
+        }
+        fs::rename(&new, &target).inspect_err(|_| drop(fs::rename(&old, &target)))
+    };
+    put_in_place().map_err(|error| InstallError::Io(target.clone(), error))?;
+    Ok(target)
+}
+
+/// Removes the extension. Gives whether it was there. Trust and other state stay.
+pub fn uninstall(folders: &Folders) -> Result<bool, InstallError> {
+    let exists = is_ours(folders)?;
+    if exists {
+        fs::remove_dir_all(folder(folders))
+            .map_err(|error| InstallError::Io(folder(folders), error))?;
+    }
+    Ok(exists)
+}
+
+fn is_ours(folders: &Folders) -> Result<bool, InstallError> {
+    let target = folder(folders);
+    match target.symlink_metadata() {
+        Err(_) => Ok(false),
+        // A checkout of hookrig has such a manifest too, and must not be deleted.
+        Ok(metadata)
+            if metadata.is_dir()
+                && installed(folders).is_some()
+                && !target.join(".git").exists() =>
+        {
+            Ok(true)
+        }
+        Ok(_) => Err(InstallError::Foreign(target)),
+    }
+}
+
+fn write_package(folder: &Path, binary: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder.join("src"))?;
+    for (name, text) in SOURCES {
+        fs::write(folder.join("src").join(name), text)?;
+    }
+    let manifest = json!({"name": NAME, "version": VERSION, "type": "module", "omp": {"extensions": ["./src/index.ts"]}});
+    fs::write(folder.join(MANIFEST), format!("{manifest:#}\n"))?;
+    let copy = folder.join(binary_path());
+    fs::create_dir_all(copy.parent().unwrap_or(folder))?;
+    fs::copy(binary, copy).map(drop)
+}

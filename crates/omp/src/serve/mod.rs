@@ -1,0 +1,168 @@
+//! `hookrig serve`: the engine as a child of OMP, one for each OMP process.
+//!
+//! One thread reads the wire, and each request gets a thread of its own.
+
+mod exchange;
+mod lifecycle;
+mod link;
+mod tool_events;
+mod watcher;
+mod workspace;
+
+use std::collections::HashMap;
+use std::io::{BufRead, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use hookrig_engine::cancel::Cancel;
+use hookrig_engine::configuration::Configuration;
+use hookrig_engine::environment::Environment;
+use hookrig_engine::lock;
+use hookrig_engine::process::{Change, Processes};
+
+use self::exchange::Exchange;
+use self::link::Link;
+use self::workspace::Workspace;
+use crate::discovery::Discovery;
+use crate::transcript::{self, Transcripts};
+use crate::wire::{HostFacts, Request, ToEngine, ToExtension, VERSION};
+
+/// Answers the words after `/claude-compat` with a report for people.
+pub type SlashCommand = fn(words: &str, &Discovery, &Configuration) -> String;
+
+struct Server {
+    link: Arc<Link>,
+    environment: Arc<Environment>,
+    processes: Arc<Processes>,
+    transcripts: Transcripts,
+    slash_command: SlashCommand,
+    workspaces: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
+    requests: Mutex<HashMap<u32, Cancel>>,
+    /// Ends the background hooks of a top-level session. Subagents share the entry `None`.
+    sessions: Mutex<HashMap<Option<u32>, Cancel>>,
+    /// Ends even the hooks that outlive their session.
+    abandon: Cancel,
+}
+
+/// Serves until the input ends, and then until the last hook has.
+pub fn serve(
+    input: impl BufRead,
+    output: impl Write + Send + 'static,
+    environment: Environment,
+    slash_command: SlashCommand,
+) {
+    let link = Arc::new(Link::new(output));
+    link.send(&ToExtension::Hello { version: VERSION.to_owned() });
+    let observer = Arc::clone(&link);
+    let server = Server {
+        link,
+        environment: Arc::new(environment),
+        processes: Processes::new(move |change| {
+            observer.send(&match change {
+                Change::Started(pid) => ToExtension::Started { pid },
+                Change::Ended(pid) => ToExtension::Ended { pid },
+            });
+        }),
+        transcripts: Transcripts::default(),
+        slash_command,
+        workspaces: Mutex::default(),
+        requests: Mutex::default(),
+        sessions: Mutex::default(),
+        abandon: Cancel::default(),
+    };
+    thread::scope(|scope| {
+        if !server.read(input, scope) {
+            server.abandon.cancel();
+            lock(&server.requests).values().for_each(Cancel::cancel);
+        }
+        server.link.close();
+        lock(&server.sessions).values().for_each(Cancel::cancel);
+    });
+    // A request that was still running may have begun more.
+    lock(&server.sessions).values().for_each(Cancel::cancel);
+    server.processes.wait_for_all();
+}
+
+impl Server {
+    /// Whether the input ended in good order.
+    fn read<'scope>(
+        &'scope self,
+        input: impl BufRead,
+        scope: &'scope thread::Scope<'scope, '_>,
+    ) -> bool {
+        for line in input.split(b'\n').map_while(Result::ok) {
+            match serde_json::from_slice(&line) {
+                Ok(ToEngine::Configure { workspace, host }) => self.configure(workspace, host),
+                Ok(ToEngine::Request(mut request)) => {
+                    // Here, and not on the request's thread, so that they keep their order.
+                    self.transcripts.enqueue(std::mem::take(&mut request.transcripts));
+                    let (id, cancel) = (request.id, Cancel::default());
+                    lock(&self.requests).insert(id, cancel.clone());
+                    let answer = move || self.answer(*request, &cancel);
+                    if let Err(error) = thread::Builder::new().spawn_scoped(scope, answer) {
+                        self.link.send(&ToExtension::Failure { id, message: error.to_string() });
+                    }
+                }
+                Ok(ToEngine::Transcript(update)) => {
+                    self.transcripts.enqueue([update]);
+                    if let Some(workspace) = lock(&self.workspaces).values().next() {
+                        workspace.flush(&self.transcripts);
+                    }
+                }
+                Ok(ToEngine::Cancel { id }) => {
+                    lock(&self.requests).get(&id).into_iter().for_each(Cancel::cancel)
+                }
+                Ok(ToEngine::Done { id, value, error }) => {
+                    self.link.finish_errand(id, error.map_or(Ok(value), Err))
+                }
+                Ok(ToEngine::Close { session }) => {
+                    lock(&self.sessions).remove(&Some(session)).iter().for_each(Cancel::cancel);
+                }
+                Ok(ToEngine::Shutdown) => return true,
+                Err(error) => self.link.refuse(&line, &error),
+            }
+        }
+        false
+    }
+
+    fn configure(&self, folder: PathBuf, host: HostFacts) {
+        let mut workspaces = lock(&self.workspaces);
+        if let Some(workspace) = workspaces.get(&folder) {
+            return workspace.reload(|discovery| discovery.host = host);
+        }
+        match Discovery::inside(&self.environment, &folder, host) {
+            Ok(discovery) => {
+                let places = discovery.places.clone();
+                thread::spawn(move || transcript::prune(&places));
+                let workspace = Arc::new(Workspace::open(discovery, Arc::clone(&self.link)));
+                watcher::watch(Arc::clone(&workspace));
+                workspaces.insert(folder, workspace);
+            }
+            Err(error) => self
+                .link
+                .send(&ToExtension::Unusable { workspace: folder, message: error.to_string() }),
+        }
+    }
+
+    fn answer(&self, request: Request, cancel: &Cancel) {
+        let Request { id, session, event, .. } = request;
+        let workspace = lock(&self.workspaces).get(&session.workspace).cloned();
+        let outcome =
+            workspace.as_ref().ok_or("the workspace was never opened").and_then(|workspace| {
+                let handle = || Exchange::new(self, workspace, id, &session, cancel).handle(event);
+                catch_unwind(AssertUnwindSafe(handle))
+                    .map_err(|_| "its engine hit a bug; please report it")
+            });
+        self.link.send(&match outcome {
+            Ok(effects) => ToExtension::Reply { id, effects },
+            Err(message) => ToExtension::Failure { id, message: message.to_owned() },
+        });
+        lock(&self.requests).remove(&id);
+        // Where no hook ran, nothing has written the entries yet.
+        if let Some(workspace) = workspace {
+            workspace.flush(&self.transcripts);
+        }
+    }
+}

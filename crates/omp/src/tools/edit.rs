@@ -1,0 +1,215 @@
+//! Edit. OMP's own engine previews each of its five syntaxes, so none is parsed here.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use super::change::{self, FileChange};
+use super::{Input, Surroundings, Translation, View, edit_syntax, paths, required, text};
+use crate::wire::{Errand, ToolResult};
+
+/// What an edit would do, by the extension's account.
+#[derive(Debug, Deserialize, TS)]
+pub struct Preview {
+    pub mode: String,
+    pub files: Vec<PreviewedFile>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct PreviewedFile {
+    /// Absolute, or as the model wrote it.
+    pub path: String,
+    /// All of its new text, or null for a file that goes.
+    pub after: Option<String>,
+    /// The preview failed, and `after` is only the text that the edit adds.
+    pub guessed: bool,
+}
+
+/// The edit mode, and what this input would change.
+pub fn preview(
+    input: &Input,
+    surroundings: Surroundings<'_>,
+) -> Result<(String, Vec<FileChange>), String> {
+    ask(Errand::PreviewEdit { input: input.clone() }, surroundings)
+}
+
+pub fn preview_staged(surroundings: Surroundings<'_>) -> Result<Vec<FileChange>, String> {
+    Ok(ask(Errand::PreviewStaged, surroundings)?.1)
+}
+
+fn ask(
+    errand: Errand,
+    surroundings: Surroundings<'_>,
+) -> Result<(String, Vec<FileChange>), String> {
+    let preview: Preview = serde_json::from_value((surroundings.ask_host)(errand)?)
+        .map_err(|error| error.to_string())?;
+    let mut changes: Vec<FileChange> = Vec::new();
+    for file in preview.files {
+        let path = paths::resolve(&file.path, surroundings);
+        let after = file.after.as_deref().map(change::plain);
+        // A file that several sections write ends as the last one leaves it.
+        match changes.iter_mut().find(|change| change.path == path) {
+            Some(earlier) => earlier.after = after,
+            None => changes.push(FileChange {
+                before: change::on_disk(&path),
+                path,
+                after,
+                guessed: file.guessed,
+            }),
+        }
+    }
+    Ok((preview.mode, changes))
+}
+
+pub fn views(input: &Input, changes: &[FileChange], surroundings: Surroundings<'_>) -> Vec<View> {
+    let mut own = input.clone();
+    // These two may name another file than the one that is edited.
+    own.retain(|key, _| !matches!(key.as_str(), "path" | "paths"));
+    let view = |change: &FileChange| {
+        let (old, new, all) = strings(input, change);
+        let claude = json!({"file_path": change.path, "old_string": old, "new_string": new, "replace_all": all});
+        View::new("Edit", &own, claude)
+    };
+    if changes.is_empty() && !text(input, "path").starts_with("xd:") {
+        return named_files(input, surroundings).iter().map(view).collect();
+    }
+    changes.iter().map(view).collect()
+}
+
+/// The files that an edit seems to name, for a call that is past previewing.
+fn named_files(input: &Input, surroundings: Surroundings<'_>) -> Vec<FileChange> {
+    let mut files: Vec<(&str, String)> = Vec::new();
+    for line in text(input, "input").lines() {
+        let header =
+            Some(paths::without_header(line)).filter(|path| *path != line && line.contains('#'));
+        let patch = line
+            .strip_prefix("*** ")
+            .and_then(|rest| rest.split_once(" File: "))
+            .map(|(_, path)| path);
+        let sloppy = line.strip_prefix("<SM:EDIT path=\"").and_then(|rest| rest.split('"').next());
+        if let Some(path) = header.or(patch).or(sloppy).or(line.strip_prefix("*** SM:EDIT ")) {
+            files.push((path, String::new()));
+        } else if let (Some((_, added)), Some(line)) = (files.last_mut(), line.strip_prefix('+')) {
+            added.extend([line, "\n"]);
+        }
+    }
+    if files.is_empty() {
+        files.extend(input.get("path").and_then(Value::as_str).map(|path| (path, String::new())));
+    }
+    let change = |(path, added)| FileChange {
+        path: paths::resolve(path, surroundings),
+        before: None,
+        after: Some(added),
+        guessed: true,
+    };
+    files.into_iter().map(change).collect()
+}
+
+/// `old_string`, `new_string` and `replace_all`.
+fn strings<'a>(input: &'a Input, change: &'a FileChange) -> (&'a str, &'a str, bool) {
+    let (before, after) =
+        (change.before.as_deref().unwrap_or_default(), change.after.as_deref().unwrap_or_default());
+    let all = input.get("replace_all") == Some(&Value::Bool(true));
+    let (old, new) = (text(input, "old_string"), text(input, "new_string"));
+    // The model's own strings serve if they tell the truth. OMP also accepts a near match.
+    if !old.is_empty()
+        && (change.guessed || replace(before, old, new, all).is_ok_and(|text| text == after))
+    {
+        return (old, new, all);
+    }
+    let (old, new) = if change.guessed { ("", after) } else { change::replacement(before, after) };
+    (old, new, false)
+}
+
+/// What Claude Code's Edit does.
+fn replace(before: &str, old: &str, new: &str, all: bool) -> Result<String, String> {
+    match before.matches(old).count() {
+        _ if old.is_empty() && before.is_empty() => Ok(new.to_owned()),
+        0 => Err("its old_string is not in the file".to_owned()),
+        count if old.is_empty() || (count > 1 && !all) => {
+            Err("its old_string is not unique".to_owned())
+        }
+        _ => Ok(before.replace(old, new)),
+    }
+}
+
+/// Spells the wanted changes in the session's edit mode, and has OMP confirm the spelling.
+pub fn rewrite(
+    own: &Input,
+    translation: &Translation<'_>,
+    inputs: &[Input],
+    surroundings: Surroundings<'_>,
+) -> Result<Input, String> {
+    let (mode, _) = preview(own, surroundings)?;
+    let mut wanted = Vec::new();
+    for ((change, view), input) in translation.changes.iter().zip(&translation.views).zip(inputs) {
+        if change.guessed {
+            return Err(
+                "this edit cannot be previewed, and so not changed; read the file again".to_owned()
+            );
+        }
+        wanted.push(if *input == view.input {
+            change.clone()
+        } else {
+            change_of(input, surroundings)?
+        });
+    }
+    let tag_of = |path: &PathBuf| {
+        let tag = (surroundings.ask_host)(Errand::Tag { path: path.clone() }).ok()?;
+        tag.as_str().map(str::to_owned)
+    };
+    let does_it = |input: &Input| {
+        preview(input, surroundings).is_ok_and(|(_, changes)| {
+            changes.len() == wanted.len() && wanted.iter().all(|change| changes.contains(change))
+        })
+    };
+    let spelling = edit_syntax::spellings(&mode, &wanted, tag_of).into_iter().find(does_it);
+    spelling.ok_or_else(|| {
+        format!("OMP's {mode} edits cannot express it: {}", Value::from(inputs.to_vec()))
+    })
+}
+
+fn change_of(input: &Input, surroundings: Surroundings<'_>) -> Result<FileChange, String> {
+    let path = paths::resolve(required(input, "file_path")?, surroundings);
+    let before = change::on_disk(&path);
+    let all = input.get("replace_all") == Some(&Value::Bool(true));
+    let (old, new) = (required(input, "old_string")?, required(input, "new_string")?);
+    let after = replace(before.as_deref().unwrap_or_default(), old, new, all)?;
+    Ok(FileChange { path, before, after: Some(after), guessed: false })
+}
+
+/// Corrects a preview by what OMP says it did: an earlier call of the batch may have changed the file.
+pub fn correct(changes: &mut [FileChange], result: &ToolResult) {
+    let details = &result.details;
+    let files =
+        details["perFileResults"].as_array().map_or(std::slice::from_ref(details), Vec::as_slice);
+    for file in files.iter().filter(|file| file["move"].is_null()) {
+        let change =
+            changes.iter_mut().find(|change| file["path"].as_str() == change.path.to_str());
+        if let (Some(change), Some(old), Some(new)) =
+            (change, file["oldText"].as_str(), file["newText"].as_str())
+        {
+            (change.before, change.after) = (Some(change::plain(old)), Some(change::plain(new)));
+            change.guessed = false;
+        }
+    }
+}
+
+pub fn response(view: &View, change: Option<&FileChange>) -> Value {
+    let before = change.and_then(|change| change.before.as_deref()).unwrap_or_default();
+    let known = change.filter(|change| !change.guessed);
+    let patch = known.map(|change| {
+        change::structured_patch(before, change.after.as_deref().unwrap_or_default())
+    });
+    json!({
+        "filePath": view.input["file_path"],
+        "oldString": view.input["old_string"],
+        "newString": view.input["new_string"],
+        "originalFile": before,
+        "structuredPatch": patch.unwrap_or_default(),
+        "userModified": false,
+        "replaceAll": view.input["replace_all"],
+    })
+}

@@ -1,0 +1,408 @@
+//! Translates OMP's tool calls into Claude Code's, and hooks' changes back.
+//!
+//! One OMP call may be several of Claude's: an edit of three files is three [`View`]s.
+
+mod agent;
+mod ask;
+mod bash;
+mod change;
+mod edit;
+mod edit_syntax;
+mod paths;
+mod read;
+mod search;
+mod todo;
+mod write;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use crate::wire::{Call, Errand, ToolResult};
+
+pub use agent::claude_agent_type;
+pub use bash::output_of as bash_output;
+pub use change::FileChange;
+pub use edit::{Preview, PreviewedFile};
+
+pub type Input = Map<String, Value>;
+
+/// OMP's tools and what hooks see them as, for the manual.
+pub const TABLE: [(&str, &str, &str); 14] = [
+    (
+        "`bash`",
+        "Bash",
+        "`env` is also spelt as an `export` before the command; `cwd` is also the event's `cwd`",
+    ),
+    ("`hub` start, `debug` launch", "Bash", "The program and its arguments, quoted"),
+    ("`hub` send, `write` to `proc://`", "Bash", "The text that is typed into the process"),
+    (
+        "`read` of a file",
+        "Read",
+        "A selector becomes `offset` and `limit`; a list of files fires once a file",
+    ),
+    ("`read` of a URL", "WebFetch", "`prompt` is empty"),
+    ("`read` of `skill://NAME`", "Skill", "Starts the skill's frontmatter hooks"),
+    ("`write`", "Write", "An internal URL stands in `file_path` as written"),
+    ("`edit`, in all five modes", "Edit", "Once a file; a move is a deletion and a creation"),
+    ("`write` to `xd://resolve`", "Edit", "What `ast_edit` has staged, once a file"),
+    ("`grep`, `glob`", "Grep, Glob", "Grep's `output_mode` is always `content`"),
+    ("`web_search`", "WebSearch", "`results` holds OMP's text"),
+    ("`todo`, `ask`", "TodoWrite, AskUserQuestion", "`todos` is the whole list as it will be"),
+    ("`task`", "Agent (and Task)", "Once for each task of a batch"),
+    ("An MCP tool, also through `xd://`", "`mcp__SERVER__TOOL`", "With the server's own spelling"),
+];
+
+/// Every name of Claude Code's that some OMP call is given.
+pub const CLAUDE_NAMES: [&str; 13] = [
+    "Bash",
+    "Read",
+    "WebFetch",
+    "Skill",
+    "Write",
+    "Edit",
+    "Grep",
+    "Glob",
+    "WebSearch",
+    "TodoWrite",
+    "AskUserQuestion",
+    "Agent",
+    "Task",
+];
+
+/// A call as Claude Code would have made it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub name: String,
+    pub input: Input,
+    /// Where it runs, if not in the session's folder.
+    pub cwd: Option<PathBuf>,
+}
+
+impl View {
+    /// Claude's fields, with OMP's own beside them.
+    fn new(name: &str, own: &Input, claude: Value) -> Self {
+        let mut input = object(claude);
+        input.retain(|_, value| !value.is_null());
+        for (key, value) in own {
+            input.entry(key).or_insert_with(|| value.clone());
+        }
+        Self { name: name.to_owned(), input, cwd: None }
+    }
+}
+
+/// How a call ended, in Claude Code's terms.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Response {
+    Success(Value),
+    Failure(String),
+}
+
+/// What a translation may ask of its surroundings.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub cwd: &'a Path,
+    pub home: &'a Path,
+    pub ask_host: &'a dyn Fn(Errand) -> Result<Value, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    Bash,
+    Program,
+    Typing,
+    Read,
+    Fetch,
+    Skill,
+    Write,
+    Edit,
+    StagedEdit,
+    Grep,
+    Glob,
+    WebSearch,
+    Todo,
+    Ask,
+    Agent,
+    /// Hooks get its input as it is.
+    Plain,
+    /// Part of OMP's own workings.
+    Unseen,
+}
+
+/// One OMP call, and the calls of Claude's that it stands for.
+#[derive(Clone, Debug)]
+pub struct Translation<'a> {
+    call: &'a Call,
+    kind: Kind,
+    pub views: Vec<View>,
+    /// For Write and Edit, one for each view.
+    pub changes: Vec<FileChange>,
+}
+
+impl<'a> Translation<'a> {
+    /// Translates a call that has not run yet. Fails if what it would do cannot be told.
+    pub fn before(call: &'a Call, surroundings: Surroundings<'_>) -> Result<Self, String> {
+        let changes = match kind_of(call) {
+            Kind::Edit => edit::preview(&call.input, surroundings)?.1,
+            Kind::StagedEdit => edit::preview_staged(surroundings)?,
+            _ => Vec::new(),
+        };
+        Ok(Self::with_changes(call, changes, surroundings))
+    }
+
+    /// Translates a call that has run, with the memo made before it.
+    pub fn after(
+        call: &'a Call,
+        mut memo: Vec<FileChange>,
+        result: &ToolResult,
+        surroundings: Surroundings<'_>,
+    ) -> Self {
+        edit::correct(&mut memo, result);
+        Self::with_changes(call, memo, surroundings)
+    }
+
+    /// The view by which a call is recorded in history. It asks nothing of the host.
+    pub fn in_brief(call: &Call, cwd: &Path, home: &Path) -> View {
+        let surroundings = Surroundings { cwd, home, ask_host: &|_| Err(String::new()) };
+        let first =
+            Translation::with_changes(call, Vec::new(), surroundings).views.into_iter().next();
+        first.unwrap_or_else(|| View::new(&call.name, &call.input, json!({})))
+    }
+
+    fn with_changes(
+        call: &'a Call,
+        changes: Vec<FileChange>,
+        surroundings: Surroundings<'_>,
+    ) -> Self {
+        let (kind, input) = (kind_of(call), &call.input);
+        let views = match kind {
+            Kind::Bash => vec![bash::view(input, surroundings)],
+            Kind::Program => vec![bash::program_view(input, surroundings)],
+            Kind::Typing => vec![bash::typing_view(input)],
+            Kind::Read => read::views(input, surroundings),
+            Kind::Fetch => vec![read::fetch_view(input)],
+            Kind::Skill => vec![read::skill_view(input)],
+            Kind::Write => vec![write::view(input, surroundings)],
+            Kind::Edit | Kind::StagedEdit => edit::views(input, &changes, surroundings),
+            Kind::Grep => vec![search::grep_view(input)],
+            Kind::Glob => vec![search::glob_view(input)],
+            Kind::WebSearch => vec![View::new("WebSearch", input, json!({}))],
+            Kind::Todo => vec![todo::view(call)],
+            Kind::Ask => vec![ask::view(input)],
+            Kind::Agent => agent::views(input),
+            Kind::Plain => vec![View::new(&plain_name(call), input, json!({}))],
+            Kind::Unseen => Vec::new(),
+        };
+        Self { call, kind, views, changes }
+    }
+
+    /// OMP's name, where it is a tool that Claude Code lacks and a matcher may well name.
+    pub fn alias(&self) -> Option<&str> {
+        let is_borrowed =
+            matches!(self.kind, Kind::Program | Kind::Typing) && self.call.name != "write";
+        is_borrowed.then_some(&self.call.name)
+    }
+
+    /// What must be kept from before the call to describe its result.
+    pub fn into_memo(self) -> Vec<FileChange> {
+        match self.kind {
+            Kind::Write => self.views.iter().map(write::note_original).collect(),
+            _ => self.changes,
+        }
+    }
+
+    /// OMP's input for these inputs of Claude's, one for each view. Fails with the reason why the
+    /// call cannot go ahead.
+    pub fn rewrite(
+        &self,
+        inputs: &[Input],
+        surroundings: Surroundings<'_>,
+    ) -> Result<Input, String> {
+        let own = &self.call.input;
+        let [first, ..] = inputs else { return Ok(own.clone()) };
+        match self.kind {
+            Kind::Bash => bash::rewrite(own, first),
+            Kind::Program => bash::rewrite_program(own, first),
+            Kind::Typing => bash::rewrite_typing(own, first),
+            Kind::Read => read::rewrite(own, &self.views, inputs),
+            Kind::Fetch => Ok(object(json!({"path": required(first, "url")?}))),
+            Kind::Skill => read::rewrite_skill(first),
+            Kind::Write => write::rewrite(own, &self.views[0], first),
+            Kind::Edit => edit::rewrite(own, self, inputs, surroundings),
+            Kind::Grep => search::rewrite_grep(first),
+            Kind::Glob => search::rewrite_glob(first),
+            Kind::WebSearch => required(first, "query").map(|_| first.clone()),
+            Kind::Todo => todo::rewrite(first),
+            Kind::Ask => ask::rewrite(first),
+            Kind::Agent => agent::rewrite(own, inputs),
+            Kind::Plain | Kind::Unseen => Ok(first.clone()),
+            Kind::StagedEdit => {
+                Err("a staged ast_edit cannot be changed; make the edit with the edit tool"
+                    .to_owned())
+            }
+        }
+    }
+
+    /// The result of the view at `index`.
+    pub fn response(&self, index: usize, result: &ToolResult) -> Response {
+        let view = &self.views[index];
+        if matches!(self.kind, Kind::Bash | Kind::Program | Kind::Typing) {
+            return bash::response(view, result);
+        }
+        if result.is_error {
+            return Response::Failure(result.text());
+        }
+        Response::Success(match self.kind {
+            Kind::Read => read::response(view, result, self.views.len() == 1),
+            Kind::Fetch => read::fetch_response(view, result),
+            Kind::Skill => json!({"success": true, "commandName": view.input["skill"]}),
+            Kind::Write => write::response(view, self.changes.get(index)),
+            Kind::Edit | Kind::StagedEdit => edit::response(view, self.changes.get(index)),
+            Kind::Grep => search::grep_response(result),
+            Kind::Glob => search::glob_response(result),
+            Kind::WebSearch => search::web_response(view, result),
+            Kind::Todo => todo::response(self.call),
+            Kind::Ask => ask::response(view, result),
+            Kind::Agent => return agent::response(view, index, result),
+            _ => result.content.clone().into(),
+        })
+    }
+
+    /// The text that the model reads for a `tool_response`, if that has the tool's shape.
+    pub fn render(&self, response: &Value, result: &ToolResult) -> Option<Vec<Value>> {
+        let text = match self.kind {
+            Kind::Bash | Kind::Program | Kind::Typing => bash::render(response),
+            Kind::Read => read::render(response, result),
+            Kind::Fetch => response["result"].as_str().map(str::to_owned),
+            Kind::Grep | Kind::Glob | Kind::WebSearch => search::render(response),
+            Kind::Agent => {
+                return blocks(&response["content"]).filter(|_| response["status"].is_string());
+            }
+            Kind::Plain => return blocks(response),
+            // What the model reads of these only says that the work is done.
+            _ => None,
+        };
+        Some(vec![json!({"type": "text", "text": text?})])
+    }
+}
+
+/// The names that a call answers to.
+pub fn names_of(call: &Call) -> Vec<String> {
+    let names: &[&str] = match kind_of(call) {
+        Kind::Program | Kind::Typing if call.name != "write" => &["Bash", &call.name],
+        Kind::Bash | Kind::Program | Kind::Typing => &["Bash"],
+        Kind::Read => &["Read"],
+        Kind::Fetch => &["WebFetch"],
+        Kind::Skill => &["Skill"],
+        Kind::Write => &["Write"],
+        Kind::Edit | Kind::StagedEdit => &["Edit"],
+        Kind::Grep => &["Grep"],
+        Kind::Glob => &["Glob"],
+        Kind::WebSearch => &["WebSearch"],
+        Kind::Todo => &["TodoWrite"],
+        Kind::Ask => &["AskUserQuestion"],
+        Kind::Agent => &["Agent", "Task"],
+        Kind::Plain => return vec![plain_name(call)],
+        Kind::Unseen => &[],
+    };
+    names.iter().map(|name| (*name).to_owned()).collect()
+}
+
+/// The names that any call of this call's tool could answer to.
+pub fn names_of_tool(call: &Call) -> Vec<String> {
+    let names: &[&str] = match call.name.as_str() {
+        "read" => &["Read", "WebFetch", "Skill"],
+        "write" => &["Write", "Edit", "Bash"],
+        "hub" | "debug" => &["Bash", &call.name],
+        "todo" => &["TodoWrite"],
+        _ => return names_of(call),
+    };
+    names.iter().map(|name| (*name).to_owned()).collect()
+}
+
+fn kind_of(call: &Call) -> Kind {
+    let field = |name: &str| text(&call.input, name);
+    match call.name.as_str() {
+        "bash" => Kind::Bash,
+        "hub" if field("op") == "start" => Kind::Program,
+        "hub"
+            if field("op") == "send" && !field("name").is_empty() && !field("text").is_empty() =>
+        {
+            Kind::Typing
+        }
+        "debug" if field("action") == "launch" => Kind::Program,
+        "read" if read::url_of(field("path")).is_some() => Kind::Fetch,
+        "read" if read::skill_of(field("path")).is_some() => Kind::Skill,
+        "read" => Kind::Read,
+        "write" => match paths::split_scheme(paths::without_header(field("path")).trim()) {
+            Some((scheme, "resolve")) if scheme == "xd" => Kind::StagedEdit,
+            // Another device: if it runs a tool, that call follows.
+            Some((scheme, _)) if scheme == "xd" => Kind::Unseen,
+            Some((scheme, id)) if scheme == "proc" && !id.trim_end_matches('/').contains('/') => {
+                Kind::Typing
+            }
+            _ => Kind::Write,
+        },
+        "edit" | "apply_patch" => Kind::Edit,
+        "grep" => Kind::Grep,
+        "glob" => Kind::Glob,
+        "web_search" => Kind::WebSearch,
+        "todo" if field("op") == "view" => Kind::Unseen,
+        "todo" => Kind::Todo,
+        "ask" => Kind::Ask,
+        "task" => Kind::Agent,
+        // A subagent's end, which SubagentStop judges.
+        "yield" => Kind::Unseen,
+        _ => Kind::Plain,
+    }
+}
+
+fn plain_name(call: &Call) -> String {
+    let Some(mcp) = &call.mcp else { return call.name.clone() };
+    let spell = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    // OMP calls a plugin's server `plugin:server`.
+    let owner = if mcp.server.contains(':') { "plugin_" } else { "" };
+    format!("mcp__{owner}{}__{}", spell(&mcp.server), spell(&mcp.tool))
+}
+
+/// A string, content blocks or an MCP result, as content blocks.
+fn blocks(value: &Value) -> Option<Vec<Value>> {
+    let is_block = |block: &Value| match block["type"].as_str() {
+        Some("text") => block["text"].is_string(),
+        Some("image") => block["data"].is_string() && block["mimeType"].is_string(),
+        _ => false,
+    };
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(vec![json!({"type": "text", "text": text})]),
+        Value::Array(items) if items.iter().all(is_block) => Some(items.clone()),
+        other => blocks(&other["content"]).or_else(|| blocks(&other.to_string().into())),
+    }
+}
+
+fn object(value: Value) -> Input {
+    match value {
+        Value::Object(members) => members,
+        _ => Input::new(),
+    }
+}
+
+fn text<'a>(input: &'a Input, name: &str) -> &'a str {
+    input.get(name).and_then(Value::as_str).unwrap_or_default()
+}
+
+fn required<'a>(input: &'a Input, name: &str) -> Result<&'a str, String> {
+    input.get(name).and_then(Value::as_str).ok_or_else(|| format!("it lacks {name:?}"))
+}
+
+/// `new` without its nulls, with those of OMP's own fields that a hook handed back.
+fn with_own(new: Value, updated: &Input, own_fields: &[&str]) -> Input {
+    let mut input = object(new);
+    input.retain(|_, value| !value.is_null());
+    for field in own_fields {
+        if let Some(value) = updated.get(*field) {
+            input.entry(*field).or_insert_with(|| value.clone());
+        }
+    }
+    input
+}

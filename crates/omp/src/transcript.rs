@@ -1,0 +1,170 @@
+//! A copy of the conversation in Claude Code's format, for `transcript_path`.
+
+use std::collections::{HashMap, VecDeque};
+use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use hookrig_engine::environment::Places;
+use hookrig_engine::lock;
+use hookrig_engine::store::{create_private_folder, private_file};
+use hookrig_engine::text::file_name;
+use serde_json::{Value, json};
+
+use crate::tools::{Translation, bash_output};
+use crate::wire::{Entry, EntryBody, TranscriptUpdate};
+
+/// As long as Claude Code keeps its own by default.
+const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+
+/// Holds a session's environment files, long context and subagents' transcripts.
+pub fn session_dir(places: &Places, session_id: &str) -> PathBuf {
+    places.state.join("sessions").join(file_name(session_id))
+}
+
+pub fn path(places: &Places, session_id: &str, agent_id: Option<&str>) -> PathBuf {
+    let folder = session_dir(places, session_id);
+    match agent_id {
+        None => folder.with_extension("jsonl"),
+        Some(agent) => folder.join("subagents").join(format!("agent-{}.jsonl", file_name(agent))),
+    }
+}
+
+/// Removes the files of sessions that have long been idle. OMP's own files are the record.
+pub fn prune(places: &Places) {
+    let is_old = |path: &Path| {
+        let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
+        modified.map_or(true, |time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
+    };
+    for entry in fs::read_dir(places.state.join("sessions")).into_iter().flatten().flatten() {
+        let (folder, file) =
+            (entry.path().with_extension(""), entry.path().with_extension("jsonl"));
+        if is_old(&folder) && is_old(&file) {
+            let _ = (fs::remove_file(file), fs::remove_dir_all(folder));
+        }
+    }
+}
+
+/// Updates are queued as they arrive, and written by whichever request first needs them.
+#[derive(Default)]
+pub struct Transcripts {
+    queue: Mutex<VecDeque<TranscriptUpdate>>,
+    /// The uuid of each file's last line.
+    last_lines: Mutex<HashMap<PathBuf, String>>,
+}
+
+impl Transcripts {
+    pub fn enqueue(&self, updates: impl IntoIterator<Item = TranscriptUpdate>) {
+        lock(&self.queue).extend(updates);
+    }
+
+    pub fn flush(&self, places: &Places) -> io::Result<()> {
+        let mut last_lines = lock(&self.last_lines);
+        let mut outcome = Ok(());
+        loop {
+            let Some(update) = lock(&self.queue).pop_front() else { return outcome };
+            let path = path(places, &update.session_id, update.agent_id.as_deref());
+            let mut last = last_lines.remove(&path).filter(|_| !update.from_start);
+            outcome = outcome.and(write(&path, &update, &places.home, &mut last));
+            last_lines.extend(last.map(|uuid| (path, uuid)));
+        }
+    }
+}
+
+fn write(
+    path: &Path,
+    update: &TranscriptUpdate,
+    home: &Path,
+    last: &mut Option<String>,
+) -> io::Result<()> {
+    let mut text = Vec::new();
+    for entry in &update.entries {
+        for (index, mut line) in lines(entry, &update.cwd, home).into_iter().enumerate() {
+            let uuid = uuid(&entry.id, index);
+            line["parentUuid"] = last.replace(uuid.clone()).into();
+            line["uuid"] = uuid.into();
+            line["isSidechain"] = update.agent_id.is_some().into();
+            line["sessionId"] = update.session_id.as_str().into();
+            line["cwd"] = json!(update.cwd);
+            line["timestamp"] = entry.timestamp.as_str().into();
+            if let Some(agent) = &update.agent_id {
+                line["agentId"] = agent.as_str().into();
+            }
+            serde_json::to_writer(&mut text, &line)?;
+            text.push(b'\n');
+        }
+    }
+    let open = || {
+        private_file().write(true).truncate(update.from_start).append(!update.from_start).open(path)
+    };
+    let file = open()
+        .or_else(|_| create_private_folder(path.parent().unwrap_or(path)).and_then(|()| open()));
+    file?.write_all(&text)
+}
+
+fn lines(entry: &Entry, cwd: &Path, home: &Path) -> Vec<Value> {
+    let user =
+        |content: Value| json!({"type": "user", "message": {"role": "user", "content": content}});
+    let with = |mut line: Value, key: &str, value: Value| {
+        line[key] = value;
+        line
+    };
+    match &entry.body {
+        EntryBody::Prompt { text } => vec![user(text.as_str().into())],
+        EntryBody::Meta { text } => vec![with(user(text.as_str().into()), "isMeta", true.into())],
+        EntryBody::Compaction { summary } => vec![
+            json!({"type": "system", "subtype": "compact_boundary", "content": "Conversation compacted"}),
+            with(user(summary.as_str().into()), "isCompactSummary", true.into()),
+        ],
+        EntryBody::ToolResult { call_id, tool, text, is_error } => {
+            let block = json!({"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": is_error});
+            let result = match tool.as_str() {
+                "bash" if !is_error => {
+                    json!({"stdout": bash_output(text), "stderr": "", "interrupted": false})
+                }
+                _ => text.as_str().into(),
+            };
+            vec![with(user(json!([block])), "toolUseResult", result)]
+        }
+        EntryBody::Assistant { text, calls, model, stop_reason, usage } => {
+            let said = (!text.is_empty()).then(|| json!({"type": "text", "text": text}));
+            let tool_uses = calls.iter().map(|call| {
+                let view = Translation::in_brief(call, cwd, home);
+                json!({"type": "tool_use", "id": call.id, "name": view.name, "input": view.input})
+            });
+            let stop_reason = match stop_reason.as_str() {
+                "toolUse" => "tool_use",
+                "length" => "max_tokens",
+                _ => "end_turn",
+            };
+            let line = |block: Value| {
+                json!({"type": "assistant", "message": {
+                    "id": format!("msg_{}", entry.id),
+                    "type": "message",
+                    "role": "assistant",
+                    "model": model,
+                    "content": [block],
+                    "stop_reason": stop_reason,
+                    "usage": {
+                        "input_tokens": usage.input,
+                        "output_tokens": usage.output,
+                        "cache_read_input_tokens": usage.cache_read,
+                        "cache_creation_input_tokens": usage.cache_write,
+                    },
+                }})
+            };
+            said.into_iter().chain(tool_uses).map(line).collect()
+        }
+    }
+}
+
+/// The same each time that a resumed session's copy is made anew.
+fn uuid(entry_id: &str, index: usize) -> String {
+    let half =
+        |salt: u8| BuildHasherDefault::<DefaultHasher>::default().hash_one((salt, entry_id, index));
+    let hex = format!("{:016x}{:016x}", half(0), half(1));
+    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+}

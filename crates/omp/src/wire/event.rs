@@ -1,0 +1,235 @@
+//! What happened in OMP, in OMP's own terms.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum HostEvent {
+    SessionStart {
+        source: String,
+        /// Setup's trigger, if a flag asked for it.
+        setup: Option<String>,
+        /// The hook context that a resumed conversation holds already.
+        known: Vec<String>,
+    },
+    SessionEnd {
+        reason: String,
+    },
+    InstructionsLoaded {
+        files: Vec<PathBuf>,
+        reason: String,
+    },
+    Prompt {
+        text: String,
+        command: Option<Command>,
+    },
+    /// The session's `skills` have grown.
+    SkillLoaded,
+    ToolCall {
+        call: Call,
+    },
+    ToolResult {
+        call: Call,
+        result: ToolResult,
+        /// What the reply to the call asked to have back.
+        #[ts(type = "unknown")]
+        memo: Value,
+    },
+    ToolBatch {
+        calls: Vec<BatchCall>,
+    },
+    /// OMP is about to ask the user.
+    PermissionRequest {
+        call: Call,
+    },
+    PermissionDenied {
+        call: Call,
+        reason: String,
+    },
+    /// The user has left an approval unanswered.
+    ApprovalWaiting {
+        call: Call,
+    },
+    Idle,
+    Stop(Stopping),
+    StopFailure {
+        status: Option<u16>,
+        message: String,
+    },
+    Interrupt,
+    SubagentStart,
+    SubagentStop(Stopping),
+    PreCompact {
+        automatic: bool,
+        instructions: Option<String>,
+    },
+    PostCompact {
+        automatic: bool,
+        summary: String,
+    },
+    ModelSwitch {
+        from: String,
+        to: String,
+    },
+    CwdChange {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    FileChange {
+        path: PathBuf,
+        change: String,
+    },
+    ConfigChange {
+        path: PathBuf,
+        source: String,
+    },
+    /// The user typed `/claude-compat` and these words.
+    SlashCommand {
+        words: String,
+    },
+}
+
+/// A tool call. One made through an `xd://` device is given as its inner tool's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Call {
+    pub id: String,
+    pub name: String,
+    #[ts(type = "Record<string, unknown>")]
+    pub input: Map<String, Value>,
+    #[ts(optional)]
+    pub mcp: Option<McpName>,
+    /// For `todo`.
+    #[ts(optional)]
+    pub todos: Option<TodoChange>,
+}
+
+/// An MCP tool's true name. OMP's own name for it loses case and punctuation.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct McpName {
+    pub server: String,
+    /// Whose configuration names the server: `user`, `project` or `plugin`.
+    pub source: String,
+    pub tool: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct TodoChange {
+    pub before: Vec<Todo>,
+    pub after: Vec<Todo>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Todo {
+    pub content: String,
+    pub status: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolResult {
+    #[ts(type = "unknown[]")]
+    pub content: Vec<Value>,
+    #[serde(default)]
+    #[ts(type = "unknown")]
+    pub details: Value,
+    pub is_error: bool,
+    pub interrupted: bool,
+    pub duration_ms: u32,
+}
+
+impl ToolResult {
+    /// The text blocks, as the model reads them.
+    pub fn text(&self) -> String {
+        let texts: Vec<_> =
+            self.content.iter().filter_map(|block| block["text"].as_str()).collect();
+        texts.join("\n")
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct BatchCall {
+    pub call: Call,
+    pub text: String,
+}
+
+/// A typed `/command` that OMP will expand.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Command {
+    pub name: String,
+    pub args: String,
+    /// `user`, `project`, `plugin`, `mcp` or `builtin`.
+    pub origin: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Stopping {
+    /// A hook has sent the agent back before in this turn.
+    pub continued: bool,
+    /// How often since the last tool call.
+    pub blocks_in_a_row: u32,
+    pub last_message: String,
+    #[ts(type = "unknown[]")]
+    pub background_tasks: Vec<Value>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TranscriptUpdate {
+    pub session_id: String,
+    pub agent_id: Option<String>,
+    pub cwd: PathBuf,
+    /// These entries begin the conversation, and replace what the file holds.
+    pub from_start: bool,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct Entry {
+    pub id: String,
+    pub timestamp: String,
+    pub body: EntryBody,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum EntryBody {
+    Prompt {
+        text: String,
+    },
+    /// Text that the model reads and the user did not type.
+    Meta {
+        text: String,
+    },
+    Assistant {
+        text: String,
+        calls: Vec<Call>,
+        model: String,
+        stop_reason: String,
+        usage: Usage,
+    },
+    ToolResult {
+        call_id: String,
+        tool: String,
+        text: String,
+        is_error: bool,
+    },
+    Compaction {
+        summary: String,
+    },
+}
+
+#[derive(Debug, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Usage {
+    pub input: u32,
+    pub output: u32,
+    pub cache_read: u32,
+    pub cache_write: u32,
+}

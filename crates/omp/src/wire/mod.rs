@@ -1,0 +1,198 @@
+//! The JSON lines between the extension and `hookrig serve`.
+//!
+//! Both ends are of one version, so the wire is no public interface. A request carries all that
+//! the engine needs to know of its session, so an engine that was restarted has lost nothing.
+
+mod effects;
+mod event;
+#[cfg(test)]
+mod typescript;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+pub use effects::{Effects, Errand, Interest, Question, UserNotice};
+pub use event::{
+    BatchCall, Call, Command, Entry, EntryBody, HostEvent, McpName, Stopping, Todo, TodoChange,
+    ToolResult, TranscriptUpdate, Usage,
+};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ToEngine {
+    /// Opens the workspace of a folder, or says what has changed about it.
+    Configure {
+        workspace: PathBuf,
+        host: HostFacts,
+    },
+    Request(Box<Request>),
+    /// History that is too long to ride on a request.
+    Transcript(TranscriptUpdate),
+    /// Nobody waits for this request any more.
+    Cancel {
+        id: u32,
+    },
+    /// What came of an [`Errand`].
+    Done {
+        id: u32,
+        #[ts(type = "unknown")]
+        value: Value,
+        error: Option<String>,
+    },
+    /// A session is over: end its background hooks.
+    Close {
+        session: u32,
+    },
+    /// OMP is leaving in good order. Input that ends without this means that it died.
+    Shutdown,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ToExtension {
+    /// Always the first line.
+    Hello {
+        version: String,
+    },
+    /// Replaces what was said of the workspace before, quiet tools included.
+    Interest(Interest),
+    /// The workspace cannot be opened at all.
+    Unusable {
+        workspace: PathBuf,
+        message: String,
+    },
+    Reply {
+        id: u32,
+        effects: Effects,
+    },
+    /// The engine could not serve this request.
+    Failure {
+        id: u32,
+        message: String,
+    },
+    /// Effects outside any request. Without a session, they are for whoever is in front.
+    Late {
+        session: Option<u32>,
+        effects: Effects,
+    },
+    Errand {
+        id: u32,
+        request: Option<u32>,
+        errand: Errand,
+    },
+    /// Stop working on an errand.
+    Abandon {
+        id: u32,
+    },
+    /// A hook's process group, for the extension to kill should the engine die.
+    Started {
+        pid: u32,
+    },
+    Ended {
+        pid: u32,
+    },
+    /// A hook's `statusMessage`, until the request's reply.
+    Status {
+        request: u32,
+        text: String,
+    },
+}
+
+/// What only code inside OMP can know.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct HostFacts {
+    pub version: String,
+    pub pid: u32,
+    pub agent_dir: Option<PathBuf>,
+    pub providers: Option<Providers>,
+    /// From `--plugin-dir`.
+    pub plugin_dirs: Vec<PluginDir>,
+    /// `ctx.isProjectTrusted()` said no.
+    pub distrusts_project: bool,
+    /// `--approximate`.
+    pub approximate: bool,
+    pub interactive: bool,
+    /// The files of all loaded extensions.
+    pub extensions: Vec<PathBuf>,
+    pub missing: Vec<Ability>,
+}
+
+/// OMP's `enabledProviders` and `disabledProviders`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+pub struct Providers {
+    pub enabled: Vec<String>,
+    pub disabled: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
+pub struct PluginDir {
+    pub id: String,
+    pub path: PathBuf,
+}
+
+/// Something that the extension looks for in OMP, and does without if it must.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ability {
+    AgentIdentity,
+    LiveSession,
+    Approvals,
+    TurnGate,
+    ShellPrefix,
+    InstructionFiles,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    pub id: u32,
+    pub session: Session,
+    /// What the session and its top-level session have added since they last told.
+    pub transcripts: Vec<TranscriptUpdate>,
+    pub event: HostEvent,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    /// The extension's number for it. A new one after each switch.
+    pub key: u32,
+    pub workspace: PathBuf,
+    pub cwd: PathBuf,
+    /// The top-level session's id and file, also in a subagent.
+    pub id: String,
+    pub file: Option<PathBuf>,
+    pub agent: Option<Agent>,
+    pub prompt_id: Option<String>,
+    pub model: Option<String>,
+    pub context_window: Option<u32>,
+    /// `yolo`, `write`, `always-ask` or `plan`.
+    pub approval_mode: Option<String>,
+    /// The skills and commands loaded so far.
+    pub skills: Vec<Skill>,
+    /// The fingerprints of `once` hooks that have run.
+    pub spent: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Agent {
+    pub id: String,
+    /// OMP's name for its definition.
+    pub kind: Option<String>,
+    /// It works for an `agent` handler.
+    pub is_judge: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct Skill {
+    pub name: String,
+    /// OMP does not say where a command's file is.
+    pub file: Option<PathBuf>,
+}

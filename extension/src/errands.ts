@@ -1,0 +1,46 @@
+/** The work that the engine hands back, because only code inside OMP can do it. */
+
+import { isRecord } from "./calls.ts";
+import { askJudge } from "./judge.ts";
+import { currentTag, previewEdit, previewStaged } from "./preview.ts";
+import type { Session } from "./session.ts";
+import { textOf } from "./transcript.ts";
+import type { Errand } from "./wire.ts";
+
+export async function doErrand(
+  errand: Errand,
+  session: Session,
+  signal: AbortSignal,
+): Promise<unknown> {
+  switch (errand.type) {
+    case "confirm":
+      return session.root.ctx.ui.confirm(errand.title, errand.message, { signal });
+    case "judge":
+      return askJudge(session, errand, signal);
+    case "mcpTool":
+      return callMcpTool(errand, signal);
+    case "previewEdit":
+      return previewEdit(session, errand.input);
+    case "previewStaged":
+      return previewStaged(session);
+    case "tag":
+      return currentTag(session, errand.path);
+    case "relay":
+      return typeof (await session.send(errand.event, null))?.block === "string";
+  }
+}
+
+async function callMcpTool(
+  { server, tool, input }: Extract<Errand, { type: "mcpTool" }>,
+  signal: AbortSignal,
+): Promise<string> {
+  const { MCPManager, callTool } = await import("@oh-my-pi/pi-coding-agent/mcp");
+  const manager = MCPManager.instance();
+  // Claude Code calls a plugin's server `plugin:PLUGIN:SERVER`.
+  const name = server.replace(/^plugin:(?=.*:)/, "");
+  const connection = await manager?.waitForConnection(name).catch(() => undefined);
+  if (!connection) throw new Error(`the MCP server ${server} is not connected`);
+  const result = await callTool(connection, tool, isRecord(input) ? input : {}, { signal });
+  if (result.isError) throw new Error(textOf(result.content));
+  return textOf(result.content);
+}

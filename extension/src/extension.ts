@@ -1,0 +1,41 @@
+/** Binds hookrig to each of OMP's sessions. OMP runs the factory again for every subagent. */
+
+import type { ExtensionAPI, ExtensionFactory } from "@oh-my-pi/pi-coding-agent";
+import { Binding } from "./binding.ts";
+import { Bridge } from "./bridge.ts";
+import { bindCompaction } from "./compaction.ts";
+import { doErrand } from "./errands.ts";
+import { bindInserts } from "./inserts.ts";
+import type { Options } from "./launch.ts";
+import { bindLifecycle } from "./lifecycle.ts";
+import { bindNotifications } from "./notifications.ts";
+import { bindPrompts } from "./prompts.ts";
+import { bindStop } from "./stop.ts";
+import { bindTools } from "./tools.ts";
+import { describeError, showReport, warnOnStderr } from "./user.ts";
+
+export function createExtension(options: Options): ExtensionFactory {
+  const bridge = new Bridge(options, doErrand);
+  return (pi: ExtensionAPI) => {
+    const binding = new Binding(pi, bridge);
+    // OMP drops an extension that throws here, and its guards with it.
+    const parts = [bindTools, bindLifecycle, bindPrompts, bindStop, bindCompaction];
+    for (const bind of [...parts, bindInserts, bindNotifications, bindCommand]) {
+      try {
+        bind(binding);
+      } catch (error) {
+        warnOnStderr(`some hooks will not run in this version of OMP: ${describeError(error)}`);
+      }
+    }
+  };
+}
+
+function bindCommand(binding: Binding): void {
+  binding.pi.registerCommand(binding.bridge.options.command, {
+    description: "Show which Claude Code hooks run here, and why the others do not",
+    handler: async (words, ctx) => {
+      const effects = await binding.session(ctx).send({ type: "slashCommand", words });
+      if (effects?.report) showReport(ctx, effects.report);
+    },
+  });
+}

@@ -1,0 +1,71 @@
+/** What this OMP is like: its settings and abilities, found by looking and not by version. */
+
+import { homedir } from "node:os";
+import type { ExtensionAPI, ExtensionToolWrapper } from "@oh-my-pi/pi-coding-agent";
+import type { Session } from "./session.ts";
+import type { Ability, HostFacts, PluginDir } from "./wire.ts";
+
+type Read = (id: string) => unknown;
+
+let registry: typeof import("@oh-my-pi/pi-coding-agent/config/registry") | undefined;
+let pluginDirs: PluginDir[] | undefined;
+
+/** One of OMP's settings. On 18.3 they read as unset until `hostFacts` has run. */
+export function setting(session: Session, id: string): unknown {
+  const settings: object = session.live?.settings ?? session.pi.pi.settings;
+  if ("get" in settings) return (settings.get as Read).call(settings, id);
+  return registry?.lookup(id)?.get(settings);
+}
+
+/** The class around each of OMP's tools. It is exported, though its types say otherwise. */
+export function toolWrapper({ pi }: ExtensionAPI): typeof ExtensionToolWrapper | undefined {
+  return (pi as { ExtensionToolWrapper?: typeof ExtensionToolWrapper }).ExtensionToolWrapper;
+}
+
+export async function hostFacts(session: Session): Promise<HostFacts> {
+  const { pi, ctx, live } = session;
+  // The first import of one of OMP's modules takes some 30 ms, so each waits until it is needed.
+  if (!("get" in (live?.settings ?? pi.pi.settings))) {
+    registry ??= await import("@oh-my-pi/pi-coding-agent/config/registry").catch(() => undefined);
+  }
+  pluginDirs ??= await findPluginDirs(ctx.cwd);
+  const [enabled, disabled] = ["enabledProviders", "disabledProviders"].map((id) =>
+    strings(setting(session, id)),
+  );
+  return {
+    version: pi.pi.VERSION,
+    pid: process.pid,
+    agentDir: pi.pi.getAgentDir(),
+    providers: enabled && disabled ? { enabled, disabled } : null,
+    pluginDirs,
+    distrustsProject: ctx.isProjectTrusted?.() === false,
+    approximate: pi.getFlag("approximate") === true,
+    interactive: ctx.hasUI,
+    extensions: live?.extensionRunner?.getExtensionPaths() ?? [],
+    missing: missingAbilities(session),
+  };
+}
+
+async function findPluginDirs(cwd: string): Promise<PluginDir[]> {
+  if (!process.argv.some((word) => word.startsWith("--plugin-dir"))) return [];
+  const { listClaudePluginRoots } = await import("@oh-my-pi/pi-coding-agent/discovery/helpers");
+  const { roots } = await listClaudePluginRoots(homedir(), cwd);
+  const given = roots.filter((root) => root.origin === "plugin-dir");
+  return given.map(({ plugin, path }) => ({ id: `${plugin}@inline`, path }));
+}
+
+function missingAbilities({ pi, live, identity }: Session): Ability[] {
+  const present: Record<Ability, unknown> = {
+    "agent-identity": identity.certain,
+    "live-session": live,
+    approvals: toolWrapper(pi) && live?.extensionRunner,
+    "turn-gate": live?.agent.addBeforeModelCall,
+    "shell-prefix": pi.pi.settings.getShellConfig,
+    "instruction-files": pi.pi.discoverContextFiles,
+  };
+  return (Object.keys(present) as Ability[]).filter((ability) => !present[ability]);
+}
+
+function strings(value: unknown): string[] | undefined {
+  return Array.isArray(value) ? value.filter((item) => typeof item === "string") : undefined;
+}

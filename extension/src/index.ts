@@ -1,0 +1,10 @@
+/** The entry point that OMP loads: hookrig as a bridge to every hook that the user has. */
+
+import { createExtension } from "./extension.ts";
+
+export default createExtension({
+  arguments: [],
+  command: "claude-compat",
+  searchesPath: true,
+  remedy: "Run `hookrig install` to repair it, or `hookrig uninstall` to work without hooks",
+});

@@ -1,0 +1,46 @@
+/** The rewrites that `ast_edit` has staged, which a write to `xd://resolve` applies. */
+
+import { resolve } from "node:path";
+import { deviceOf, isRecord } from "./calls.ts";
+import type { Call } from "./wire.ts";
+
+export interface Rewrite {
+  /** Replacement templates by pattern. */
+  rules: Record<string, string>;
+  files: string[];
+}
+
+export class Staged {
+  readonly rewrites: Rewrite[] = [];
+  /** `ast_edit` calls that are announced and have not run. */
+  readonly #coming = new Set<string>();
+
+  /** OMP judges a whole batch first, so a resolve may be judged before there is anything to see. */
+  get isIncomplete(): boolean {
+    return this.#coming.size > 0;
+  }
+
+  noteCall({ id, name }: Call): void {
+    if (name === "ast_edit") this.#coming.add(id);
+  }
+
+  forget(id: string): void {
+    this.#coming.delete(id);
+  }
+
+  noteResult({ id, name, input }: Call, details: unknown, cwd: string): void {
+    this.forget(id);
+    if (!isRecord(details)) return;
+    if (name === "ast_edit" && details.applied === false && Array.isArray(details.files)) {
+      const operations = Array.isArray(input.ops) ? input.ops.filter(isRecord) : [];
+      const rules = Object.fromEntries(
+        operations.map(({ pat, out }) => [String(pat), String(out)]),
+      );
+      const files = details.files.map((file) => resolve(cwd, String(file)));
+      if (files.length > 0) this.rewrites.push({ rules, files });
+    } else if (deviceOf(name, input) && isRecord(details.xdev) && isRecord(details.xdev.inner)) {
+      // OMP applies or discards the latest.
+      if (details.xdev.inner.sourceToolName === "ast_edit") this.rewrites.pop();
+    }
+  }
+}

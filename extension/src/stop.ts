@@ -1,0 +1,90 @@
+/** Stop, StopFailure and SubagentStop. */
+
+import type { SessionStopEvent, SessionStopEventResult } from "@oh-my-pi/pi-coding-agent";
+import type { Binding } from "./binding.ts";
+import { type Input, isRecord } from "./calls.ts";
+import { onPatiently } from "./patience.ts";
+import type { Session } from "./session.ts";
+import type { Verdict } from "./tools.ts";
+import { textOf } from "./transcript.ts";
+
+export function bindStop(binding: Binding): void {
+  const { pi, bridge } = binding;
+  onPatiently<SessionStopEvent, string | undefined, SessionStopEventResult>({
+    register: (handler) => pi.on("session_stop", handler),
+    begin: (event, ctx) => judgeStop(binding.session(ctx), event),
+    finish: (reason) => (reason === undefined ? undefined : { decision: "block", reason }),
+  });
+  // A subagent that never yields ends all the same, and then nothing can send it back.
+  pi.events.on("task:subagent:lifecycle", (event) => {
+    if (!isRecord(event) || event.status === "started") return;
+    const session = [...bridge.sessions].findLast(({ agent }) => agent?.id === event.id);
+    if (!session?.starting || session.hasYielded || !session.wants("SubagentStop")) return;
+    session.hasYielded = true;
+    void askToStop(session, lastAnswer(session), null);
+  });
+}
+
+function judgeStop(
+  session: Session,
+  event: SessionStopEvent,
+): Promise<string | undefined> | undefined {
+  const last = event.last_assistant_message;
+  const answer = last?.role === "assistant" ? last : undefined;
+  const signal = AbortSignal.any([event.signal, session.signal]);
+  if (answer?.stopReason === "error") {
+    if (!session.wants("StopFailure")) return undefined;
+    const failure = { status: answer.errorStatus ?? null, message: answer.errorMessage ?? "" };
+    return session.send({ type: "stopFailure", ...failure }, signal).then(() => undefined);
+  }
+  session.wasSentBack = event.stop_hook_active;
+  if (!session.wasSentBack) session.blocksInARow = 0;
+  return session.wants("Stop") ? askToStop(session, textOf(answer?.content), signal) : undefined;
+}
+
+/** A subagent ends by calling `yield`, and goes on with the reason if that is blocked. */
+export function judgeYield(session: Session, input: Input): Promise<Verdict> | undefined {
+  const isPartial = Array.isArray(input.type);
+  if (!session.agent || isPartial) return undefined;
+  session.hasYielded = true;
+  if (!session.wants("SubagentStop")) return undefined;
+  const report = input.data ?? input.error ?? input.result ?? lastAnswer(session);
+  const text = typeof report === "string" ? report : JSON.stringify(report);
+  return askToStop(session, text, session.signal).then((reason) => {
+    session.hasYielded = reason === undefined;
+    return reason === undefined ? {} : { result: { block: true, reason } };
+  });
+}
+
+/** The reason to go on, if hooks give one. */
+async function askToStop(session: Session, lastMessage: string, signal: AbortSignal | null) {
+  const jobs = session.ctx.getAsyncJobSnapshot?.()?.running ?? [];
+  const backgroundTasks = jobs.map(({ id, type, status, label }) => ({
+    id,
+    type: type === "bash" ? "shell" : "subagent",
+    status,
+    description: label,
+  }));
+  const { wasSentBack: continued, blocksInARow } = session;
+  const type = session.agent ? "subagentStop" : "stop";
+  const effects = await session.send(
+    { type, continued, blocksInARow, lastMessage, backgroundTasks },
+    signal,
+  );
+  const reason = effects?.block ?? undefined;
+  session.lastBlockReason = reason;
+  session.wasSentBack = reason !== undefined;
+  session.blocksInARow = reason === undefined ? 0 : blocksInARow + 1;
+  return reason;
+}
+
+function lastAnswer({ ctx }: Session): string {
+  const texts = ctx.sessionManager
+    .getBranch()
+    .map((entry) =>
+      entry.type === "message" && entry.message.role === "assistant"
+        ? textOf(entry.message.content)
+        : "",
+    );
+  return texts.findLast(Boolean) ?? "";
+}

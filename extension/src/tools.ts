@@ -1,0 +1,200 @@
+/** PreToolUse before each call, and PostToolUse or PostToolUseFailure after it. */
+
+import type {
+  ExtensionContext,
+  ToolCallEvent,
+  ToolCallEventResult,
+  ToolResultEvent,
+  ToolResultEventResult,
+} from "@oh-my-pi/pi-coding-agent";
+import { interceptExecution } from "./approvals.ts";
+import type { Binding } from "./binding.ts";
+import { Cancelled } from "./bridge.ts";
+import { completeCall, describeCall, type Input, isRecord, rewrap } from "./calls.ts";
+import { setting } from "./host.ts";
+import { notifyWhileWaiting } from "./notifications.ts";
+import { onPatiently } from "./patience.ts";
+import type { Session } from "./session.ts";
+import { judgeYield } from "./stop.ts";
+import { describeError } from "./user.ts";
+import type { Call, HookEvent, Question } from "./wire.ts";
+
+const CALL_EVENTS: HookEvent[] = [
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "TaskCreated",
+  "TaskCompleted",
+];
+
+export interface Verdict {
+  result?: ToolCallEventResult;
+  /** The call goes ahead only if the user says yes. */
+  ask?: { question: Question; call: Call };
+}
+
+type CallEvent = Pick<ToolCallEvent, "toolCallId" | "toolName"> & { input: Input };
+type ResultEvent = CallEvent & Pick<ToolResultEvent, "content" | "isError"> & { details: unknown };
+
+export function bindTools(binding: Binding): void {
+  const { pi } = binding;
+  onPatiently<ToolCallEvent, Verdict, ToolCallEventResult>({
+    register: (handler) => pi.on("tool_call", handler),
+    begin: (event, ctx) => judgeCall(binding.session(ctx), event as CallEvent),
+    finish: (verdict, ctx) => carryOut(binding.session(ctx), verdict, ctx),
+    limitMs: (ctx) => setting(binding.session(ctx), "extensionHandlers.toolCallTimeoutMs"),
+  });
+  onPatiently<ToolResultEvent, ToolResultEventResult | undefined, ToolResultEventResult>({
+    register: (handler) => pi.on("tool_result", handler),
+    begin: (event, ctx) => {
+      const session = binding.session(ctx);
+      const work = reportResult(session, event);
+      if (!work) afterCall(session, event);
+      return work?.finally(() => afterCall(session, event));
+    },
+    finish: (result) => result,
+  });
+  pi.on("tool_execution_end", ({ toolCallId }, ctx) => {
+    const session = binding.session(ctx);
+    session.calls.judged.delete(toolCallId);
+    session.staged.forget(toolCallId);
+  });
+  binding.onLive(() => interceptExecution(binding));
+}
+
+/** Gives nothing, and at once, where no hook is concerned. */
+export function judgeCall(session: Session, event: CallEvent): Promise<Verdict> | undefined {
+  if (event.toolName === "yield") return judgeYield(session, event.input);
+  const call = describeCall(event.toolCallId, event.toolName, event.input);
+  session.blocksInARow = 0;
+  session.staged.noteCall(call);
+  if (session.workspace?.events.has("PostToolBatch")) session.binding.watchRequests();
+  if (event.toolName === call.name && session.calls.takeInnerCall(call)) return undefined;
+  session.calls.judged.delete(call.id);
+  const needsName = call.name.startsWith("mcp__") && !call.mcp;
+  if (session.isStarted && !needsName && !session.hasMoved && isQuiet(session, call))
+    return undefined;
+  session.calls.undecided.add(call.id);
+  return consult(session, event, call).finally(() => session.calls.undecided.delete(call.id));
+}
+
+function isQuiet({ workspace }: Session, { name }: Call): boolean {
+  if (!workspace) return false;
+  return workspace.quiet.has(name) || !CALL_EVENTS.some((event) => workspace.events.has(event));
+}
+
+async function consult(session: Session, event: CallEvent, described: Call): Promise<Verdict> {
+  const { signal } = session;
+  try {
+    await session.catchUp();
+    let call = await completeCall(session, described);
+    if (isQuiet(session, call)) return {};
+    const effects = await session.demand({ type: "toolCall", call }, signal);
+    const { workspace } = session;
+    if (effects.quietSince === workspace?.generation) workspace.quiet.add(call.name);
+    if (effects.block !== null) return { result: { block: true, reason: effects.block } };
+    if (effects.input) call = await completeCall(session, { ...call, input: effects.input });
+    session.calls.judged.set(call.id, {
+      call,
+      approved: effects.approve,
+      memo: effects.memo,
+      awaitsInnerCall: call.name !== event.toolName,
+      startedAt: performance.now(),
+    });
+    return {
+      result: effects.input ? { input: rewrap(call, event.toolName, event.input) } : undefined,
+      ask: effects.ask ? { question: effects.ask, call } : undefined,
+    };
+  } catch (error) {
+    return onFailure(session, described, error);
+  }
+}
+
+/** Without the engine, a call passes only if it is known that no guard would have judged it. */
+function onFailure(session: Session, call: Call, error: unknown): Verdict {
+  if (error instanceof Cancelled)
+    return { result: { block: true, reason: "The call was interrupted." } };
+  const lastKnown = session.bridge.workspaces.get(session.root.cwd);
+  if (lastKnown && (lastKnown.quiet.has(call.name) || !lastKnown.events.has("PreToolUse"))) {
+    session.warn(`hooks did not run: ${describeError(error)}.`);
+    return {};
+  }
+  const reason = `blocked this ${call.name} call, as a guard could not judge it: ${describeError(error)}.`;
+  session.warn(reason);
+  return { result: { block: true, reason: `hookrig ${reason}` } };
+}
+
+export async function carryOut(
+  session: Session,
+  { result, ask }: Verdict,
+  ctx: ExtensionContext,
+): Promise<ToolCallEventResult | undefined> {
+  let outcome = result;
+  if (ask) {
+    // A dialog of the handler's own `ctx` stops OMP's clock. A subagent has none, and borrows.
+    const { ui } = ctx.hasUI ? ctx : session.root.ctx;
+    const { title, message, refusal } = ask.question;
+    const judged = session.calls.judged.get(ask.call.id);
+    const callOff = notifyWhileWaiting(session, ask.call);
+    if (!(await ui.confirm(title, message, { signal: session.signal }).finally(callOff))) {
+      session.calls.judged.delete(ask.call.id);
+      outcome = { block: true, reason: refusal };
+    } else if (judged) {
+      judged.approved = true;
+    }
+  }
+  if (!session.agent?.isJudge && !session.hasYielded) {
+    if (outcome?.block || !session.calls.hasContextChannel) session.outbox.sendAside();
+  }
+  return outcome;
+}
+
+export function reportResult(
+  session: Session,
+  event: ResultEvent,
+): Promise<ToolResultEventResult | undefined> | undefined {
+  const ran = describeCall(event.toolCallId, event.toolName, event.input);
+  // The inner call of a device has been reported under its own name.
+  if (ran.name !== event.toolName) return undefined;
+  session.staged.noteResult(ran, event.details, session.cwd);
+  const judged = session.calls.judged.get(ran.id);
+  session.calls.judged.delete(ran.id);
+  const skill = loadedSkill(event);
+  if (!skill && (judged?.memo ?? null) === null) return undefined;
+  const signal = session.calls.executing.get(ran.id)?.signal;
+
+  const report = async () => {
+    if (skill) await session.loadSkill(skill);
+    if (!judged || judged.memo === null) return undefined;
+    const result = {
+      content: event.content,
+      details: event.details,
+      isError: event.isError,
+      interrupted: event.isError && (signal?.aborted ?? false),
+      durationMs: Math.round(performance.now() - judged.startedAt),
+    };
+    const call = { ...judged.call, input: ran.input };
+    const effects = await session.send({ type: "toolResult", call, result, memo: judged.memo });
+    if (!effects?.output) return undefined;
+    // OMP forgets that a result was an error unless it is told again.
+    return { content: effects.output as ResultEvent["content"], isError: event.isError };
+  };
+  return report();
+}
+
+function loadedSkill({ toolName, input, details, isError }: ResultEvent) {
+  if (toolName !== "read" || isError || !isRecord(details)) return undefined;
+  const name = /^\s*@?skill:\/\/([^/]+)/i.exec(String(input.path))?.[1];
+  const file = details.resolvedPath;
+  return name && typeof file === "string" && file.endsWith("SKILL.md") ? { name, file } : undefined;
+}
+
+/** Another request follows a result, so this is the moment for waiting context. */
+function afterCall(session: Session, { toolCallId, toolName }: ResultEvent): void {
+  if (toolName === "yield") return;
+  const addContext = session.calls.executing.get(toolCallId)?.addContext;
+  const message = addContext && session.outbox.take();
+  if (message) addContext(message.content);
+  else session.outbox.sendAside();
+  if (session.isHalted && !session.live?.agent.addBeforeModelCall) session.ctx.abort();
+}

@@ -1,0 +1,106 @@
+/** Tells the engine what a session's history has gained, for its copy in Claude Code's format. */
+
+import type { SessionEntry } from "@oh-my-pi/pi-coding-agent";
+import { describeCall, isRecord } from "./calls.ts";
+import type { Session } from "./session.ts";
+import type { Entry, EntryBody, TranscriptUpdate } from "./wire.ts";
+
+/** A long history goes in parts of about this many characters, to keep the engine small. */
+const PART_SIZE = 256_000;
+
+export class Mirror {
+  /** The session was replaced, and OMP's history is now the next one's. */
+  isFrozen = false;
+
+  readonly #session: Session;
+  #lastSent: string | null = null;
+  #epoch = 0;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** What to send with a request. It costs only as much as there is news. */
+  news(): TranscriptUpdate[] {
+    const { ctx, bridge, id, agent, cwd, root } = this.#session;
+    const manager = ctx.sessionManager;
+    if (this.isFrozen) return [];
+    const known = this.#epoch === bridge.epoch ? this.#lastSent : null;
+    const fresh: SessionEntry[] = [];
+    let entry = manager.getLeafEntry();
+    while (entry && entry.id !== known && entry.type !== "reset_boundary") {
+      fresh.push(entry);
+      entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined;
+    }
+    this.#lastSent = manager.getLeafId();
+    this.#epoch = bridge.epoch;
+
+    const agentId = root === this.#session ? null : (agent?.id ?? null);
+    let update: TranscriptUpdate = {
+      sessionId: id,
+      agentId,
+      cwd,
+      fromStart: entry?.id !== known,
+      entries: [],
+    };
+    let size = 0;
+    for (const described of fresh.reverse().flatMap((own) => describeEntry(own) ?? [])) {
+      if (size > PART_SIZE) {
+        bridge.tell({ transcript: update });
+        [update, size] = [{ ...update, fromStart: false, entries: [] }, 0];
+      }
+      update.entries.push(described);
+      size += JSON.stringify(described).length;
+    }
+    return update.fromStart || update.entries.length > 0 ? [update] : [];
+  }
+}
+
+export function describeEntry(entry: SessionEntry): Entry | undefined {
+  const body = bodyOf(entry);
+  return body && { id: entry.id, timestamp: entry.timestamp, body };
+}
+
+function bodyOf(entry: SessionEntry): EntryBody | undefined {
+  if (entry.type === "compaction") return { compaction: { summary: entry.summary } };
+  if (entry.type === "custom_message") return { meta: { text: textOf(entry.content) } };
+  if (entry.type !== "message") return undefined;
+  const { message } = entry;
+  switch (message.role) {
+    case "user":
+      return { prompt: { text: textOf(message.content) } };
+    case "developer":
+      return { meta: { text: textOf(message.content) } };
+    case "toolResult": {
+      const { toolCallId: callId, toolName: tool, isError } = message;
+      return {
+        toolResult: { callId, tool, text: textOf(message.content), isError: isError === true },
+      };
+    }
+    case "assistant": {
+      const calls = message.content.flatMap((block) =>
+        block.type === "toolCall" && isRecord(block.arguments)
+          ? describeCall(block.id, block.name, block.arguments)
+          : [],
+      );
+      const count = (tokens: number | undefined) => Math.max(0, Math.round(tokens || 0));
+      const usage = {
+        input: count(message.usage?.input),
+        output: count(message.usage?.output),
+        cacheRead: count(message.usage?.cacheRead),
+        cacheWrite: count(message.usage?.cacheWrite),
+      };
+      const { model = "", stopReason = "" } = message;
+      return { assistant: { text: textOf(message.content), calls, model, stopReason, usage } };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The text of a message's content, without its images and thinking. */
+export function textOf(content: unknown): string {
+  if (!Array.isArray(content)) return typeof content === "string" ? content : "";
+  const blocks = content.filter(isRecord).filter((block) => block.type === "text");
+  return blocks.map((block) => block.text).join("\n");
+}
