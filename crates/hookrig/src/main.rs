@@ -1,12 +1,19 @@
 //! The `hookrig` command line.
 
+mod cli;
+mod commands;
+mod render;
+
+use std::process::ExitCode;
+
 use clap::Parser;
+use hookrig_engine::text::printable;
 
-/// Runs Claude Code hooks in OMP, and helps you write them.
-#[derive(Parser)]
-#[command(version)]
-struct Cli {}
+use crate::render::style::ERROR;
 
-fn main() {
-    Cli::parse();
+fn main() -> ExitCode {
+    cli::Cli::parse().run().unwrap_or_else(|error| {
+        anstream::eprintln!("{ERROR}error:{ERROR:#} {}", printable(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
 }

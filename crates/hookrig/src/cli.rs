@@ -1,0 +1,46 @@
+//! The subcommands. Each has a module in `commands`, with its flags and its help.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands;
+
+/// Runs Claude Code hooks in OMP, and helps you write them.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  hookrig install    Make OMP run your Claude Code hooks
+  hookrig trust      Approve this project's hooks
+  hookrig doctor     See what runs, and why the rest does not")]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Install(commands::install::Args),
+    Uninstall(commands::uninstall::Args),
+    Trust(commands::trust::Args),
+    Doctor(commands::doctor::Args),
+    Disable(commands::switch::DisableArgs),
+    Enable(commands::switch::EnableArgs),
+    #[command(hide = true)]
+    Serve(commands::serve::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self.command {
+            Command::Install(args) => commands::install::run(&args),
+            Command::Uninstall(args) => commands::uninstall::run(&args),
+            Command::Trust(args) => commands::trust::run(&args),
+            Command::Doctor(args) => commands::doctor::run(&args),
+            Command::Disable(args) => commands::switch::disable(&args),
+            Command::Enable(args) => commands::switch::enable(&args),
+            Command::Serve(args) => Ok(commands::serve::run(&args)),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! `hookrig doctor`.
+
+use std::process::ExitCode;
+
+use hookrig_omp::doctor::Report;
+
+use super::Profile;
+use crate::render;
+
+/// Show which hooks OMP would run here, and why it would not run the others
+///
+/// Executes no hook. Exits with 0 whenever it could make its report.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookrig doctor
+  hookrig doctor --json | jq .will_not_run
+
+Inside OMP, /claude-compat doctor shows the same for the running session.")]
+pub struct Args {
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Report as for `omp --approximate`
+    #[arg(long)]
+    approximate: bool,
+    #[command(flatten)]
+    profile: Profile,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let mut discovery = args.profile.discovery()?;
+    discovery.approximate |= args.approximate;
+    let report = Report::new(&discovery, &discovery.load());
+    let text = if args.json {
+        render::json(&report)
+    } else {
+        render::doctor::text(&report, &discovery.places.home)
+    };
+    render::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,41 @@
+//! `hookrig install`.
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use hookrig_engine::configuration::TrustState;
+use hookrig_engine::text::counted;
+
+use super::Profile;
+use crate::render::print;
+
+/// Make OMP run your Claude Code hooks and plugins
+///
+/// Puts an extension, with a copy of this program, into OMP's extensions folder, and touches
+/// nothing else. Run it again after upgrading hookrig.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookrig install
+  hookrig install --profile team")]
+pub struct Args {
+    #[command(flatten)]
+    profile: Profile,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let discovery = args.profile.discovery()?;
+    let binary = std::env::current_exe().context("cannot find this program's own file")?;
+    let folder = hookrig_omp::install::install(&discovery.folders, &binary)?;
+    print(&format!("Installed in {}\n", folder.display()))?;
+
+    let configuration = discovery.load();
+    let running = configuration.runnable().count();
+    eprintln!("When OMP next starts in this folder, it will run {}.", counted(running, "hook"));
+    if matches!(configuration.trust, TrustState::Untrusted | TrustState::Changed) {
+        eprintln!("This project's own hooks wait for your approval: run `hookrig trust`.");
+    } else if running < configuration.hooks.len() || !configuration.findings.is_empty() {
+        eprintln!("Some need your attention: run `hookrig doctor`.");
+    }
+    Ok(ExitCode::SUCCESS)
+}

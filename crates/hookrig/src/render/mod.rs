@@ -1,0 +1,38 @@
+//! Output for people and for scripts.
+
+pub mod doctor;
+pub mod style;
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use hookrig_engine::text::one_line;
+
+/// Prints a result. Colour stays only on a terminal, and a reader that has left is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+pub fn without_colour(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+pub fn json(value: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string_pretty(value);
+    text.unwrap_or_else(|error| serde_json::json!({"error": error.to_string()}).to_string()) + "\n"
+}
+
+/// A path as short as it can be from the project or the home folder, and safe for a terminal.
+pub fn shown_path(path: &Path, project: &Path, home: &Path) -> String {
+    let in_project =
+        path.strip_prefix(project).ok().filter(|rest| project != home && *rest != Path::new(""));
+    let short = match (in_project, path.strip_prefix(home)) {
+        (Some(rest), _) => rest.to_owned(),
+        (None, Ok(rest)) => Path::new("~").join(rest),
+        (None, Err(_)) => path.to_owned(),
+    };
+    one_line(&short.to_string_lossy()).into_owned()
+}
