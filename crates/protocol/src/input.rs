@@ -54,6 +54,8 @@ pub struct Session {
     pub agent_id: Option<String>,
     /// That agent's type, such as `general-purpose`.
     pub agent_type: Option<String>,
+    /// OMP's own session file. Claude Code never sends it.
+    pub omp_session_file: Option<PathBuf>,
 }
 
 /// The model's context window.

@@ -1,5 +1,6 @@
 //! Starts hook processes, gathers their output, and ends them. No other module does.
 
+mod foreground;
 mod tree;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 use crate::cancel::Cancel;
 use crate::lock;
 
+pub use foreground::run_in_foreground;
 pub use tree::{end_tree, spawn_in_own_group};
 
 /// The most that a hook may write to one stream.

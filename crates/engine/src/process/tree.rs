@@ -17,8 +17,13 @@ pub fn end_tree(leader: u32) {
     let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
 }
 
+#[cfg(windows)]
+pub fn end_tree_within(leader: u32, _: std::time::Duration) {
+    end_tree(leader);
+}
+
 #[cfg(unix)]
-pub use unix::end_tree;
+pub use unix::{end_tree, end_tree_within};
 
 #[cfg(unix)]
 mod unix {
@@ -40,6 +45,11 @@ mod unix {
     /// Ends a process from [`spawn_in_own_group`](super::spawn_in_own_group) with its descendants,
     /// even those that left its group: SIGTERM first, and SIGKILL for what outlasts the grace.
     pub fn end_tree(leader: u32) {
+        end_tree_within(leader, GRACE);
+    }
+
+    /// [`end_tree`], for a caller that has less time.
+    pub fn end_tree_within(leader: u32, grace: Duration) {
         let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) else { return };
         let signal_all = |members: &BTreeSet<i32>, signal| {
             let _ = kill_process_group(group, signal);
@@ -50,7 +60,7 @@ mod unix {
         // Listed before the signal: once a parent is dead, nothing leads to its children.
         let mut members = survivors(group, &BTreeSet::new());
         signal_all(&members, Signal::TERM);
-        let deadline = Instant::now() + GRACE;
+        let deadline = Instant::now() + grace;
         while !members.is_empty() && Instant::now() < deadline {
             std::thread::sleep(LOOK_EVERY);
             members = survivors(group, &members);
