@@ -27,6 +27,8 @@ enum Command {
     Doctor(commands::doctor::Args),
     Disable(commands::switch::DisableArgs),
     Enable(commands::switch::EnableArgs),
+    Pack(commands::pack::Args),
+    Run(commands::run::Args),
     #[command(hide = true)]
     Serve(commands::serve::Args),
 }
@@ -40,6 +42,8 @@ impl Cli {
             Command::Doctor(args) => commands::doctor::run(&args),
             Command::Disable(args) => commands::switch::disable(&args),
             Command::Enable(args) => commands::switch::enable(&args),
+            Command::Pack(args) => commands::pack::run(args),
+            Command::Run(args) => Ok(commands::run::run(&args)),
             Command::Serve(args) => Ok(commands::serve::run(&args)),
         }
     }

@@ -1,1 +1,25 @@
-//! A native plugin of workflow hooks.
+//! A native plugin of workflow hooks: keywords that start modes, loops that end, and memory that
+//! survives compaction.
+//!
+//! The [`hooks`], the [`mcp`] server and the command line all reach the state through one
+//! [`Project`], so they cannot disagree about it. This crate starts no process and uses no network.
+
+mod approval;
+mod config;
+mod feature;
+mod frontmatter;
+pub mod hooks;
+pub mod import;
+mod keywords;
+mod machine;
+pub mod mcp;
+pub mod plugin;
+mod project;
+mod stack;
+mod state;
+pub mod status;
+mod text;
+mod transcript;
+
+pub use machine::Machine;
+pub use project::Project;

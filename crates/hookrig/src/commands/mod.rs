@@ -2,6 +2,8 @@
 
 pub mod doctor;
 pub mod install;
+pub mod pack;
+pub mod run;
 pub mod serve;
 pub mod switch;
 pub mod trust;

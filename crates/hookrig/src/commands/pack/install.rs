@@ -1,0 +1,96 @@
+//! Installs the plugin with each agent's own plugin commands, from a marketplace of one.
+
+use std::ffi::OsStr;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use hookrig_engine::text::printable;
+use hookrig_pack::Machine;
+use hookrig_pack::plugin::{self, MARKETPLACE, NAME};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Agent {
+    Claude,
+    Omp,
+}
+
+impl Agent {
+    fn program(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Omp => "omp",
+        }
+    }
+
+    fn find(self, machine: &Machine) -> Option<PathBuf> {
+        let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd"] } else { &[""] };
+        let path = (machine.variables)("PATH")?;
+        let in_folder = |folder: PathBuf| {
+            endings.iter().map(move |ending| folder.join(format!("{}{ending}", self.program())))
+        };
+        std::env::split_paths(&path).flat_map(in_folder).find(|program| program.is_file())
+    }
+}
+
+pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
+    let wanted = only.map_or(vec![Agent::Claude, Agent::Omp], |agent| vec![agent]);
+    let found: Vec<_> =
+        wanted.iter().filter_map(|&agent| Some((agent, agent.find(machine)?))).collect();
+    let names: Vec<_> = wanted.iter().map(|agent| format!("`{}`", agent.program())).collect();
+    ensure!(
+        !found.is_empty(),
+        "found no {} on the PATH; `hookrig pack export DIR` writes the plugin without an agent",
+        names.join(" or ")
+    );
+
+    let folder = machine.state.join("plugin");
+    plugin::export(&folder, &std::env::current_exe()?)?;
+    for (agent, program) in found {
+        install_in(agent, &program, &folder)?;
+        writeln!(
+            io::stdout(),
+            "Installed {NAME} in {}. It loads in the next session.",
+            agent.program()
+        )?;
+        if agent == Agent::Omp {
+            eprintln!(
+                "note: OMP runs the pack's hooks through hookrig's extension; run `hookrig install` if you have not."
+            );
+        }
+    }
+    if let Some(list) = plugin::lists_with_omc(machine).first() {
+        eprintln!(
+            "warning: oh-my-claudecode is installed too (see {}). Both would answer the same keywords, so disable \
+             or uninstall it. `hookrig pack import` copies its notes.",
+            list.display()
+        );
+    }
+    Ok(())
+}
+
+fn install_in(agent: Agent, program: &Path, folder: &Path) -> Result<()> {
+    let id = format!("{NAME}@{MARKETPLACE}");
+    let plugin = |words: &[&str], last: &dyn AsRef<OsStr>| -> Result<()> {
+        let mut command = Command::new(program);
+        let output = command.arg("plugin").args(words).arg(last).stdin(Stdio::null()).output();
+        let output = output.with_context(|| format!("cannot run {}", program.display()))?;
+        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        ensure!(
+            output.status.success(),
+            "`{} plugin {}` failed: {}",
+            agent.program(),
+            words.join(" "),
+            printable(said.trim())
+        );
+        Ok(())
+    };
+    // OMP refuses to add a marketplace that it knows.
+    plugin(&["marketplace", "add"], &folder)
+        .or_else(|error| plugin(&["marketplace", "update"], &MARKETPLACE).map_err(|_| error))?;
+    match agent {
+        Agent::Claude => plugin(&["install"], &id).and_then(|()| plugin(&["update"], &id)),
+        Agent::Omp => plugin(&["install", "--force"], &id),
+    }
+}

@@ -1,0 +1,125 @@
+//! `hookrig pack`: the native plugin's own processes, and the commands that manage it.
+
+mod install;
+mod until;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use hookrig_engine::environment::{Environment, Places};
+use hookrig_engine::text::counted;
+use hookrig_pack::{Machine, Project, hooks, import, mcp, plugin, status};
+
+const EXAMPLES: &str = "\
+Examples:
+  hookrig pack install claude     Install the plugin in Claude Code
+  hookrig pack export ./plugin    Write it to a folder, for `claude --plugin-dir ./plugin`
+  hookrig pack status             Show this project's active modes and memory
+  hookrig pack cancel             End this project's loops from another terminal
+  hookrig pack import             Copy in the notes of oh-my-claudecode's .omc folder";
+
+/// Install and manage the pack: keywords, loops and memory as one native plugin
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Install or upgrade the plugin through an agent's own plugin commands
+    Install {
+        /// The agent; by default, each one that is on the PATH
+        agent: Option<install::Agent>,
+    },
+    /// Write the complete plugin, with this binary, to a folder
+    Export {
+        /// A new or empty folder, or an earlier export
+        dir: PathBuf,
+    },
+    /// Show this project's active modes, memory, configuration and problems
+    Status,
+    /// End this project's active modes
+    Cancel {
+        /// Only those of this session
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
+    },
+    /// Copy in the notepad, memory and wiki of an oh-my-claudecode folder
+    Import {
+        /// The folder; by default, .omc at the top of this project
+        dir: Option<PathBuf>,
+    },
+    /// Serve one hook event from stdin (the plugin calls this)
+    #[command(hide = true)]
+    Hook,
+    /// Serve the MCP tools on stdin and stdout (the plugin calls this)
+    #[command(hide = true)]
+    Mcp,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    match args.action {
+        Action::Hook => hooks::serve(machine(), until::run),
+        Action::Mcp => {
+            let (machine, project) = here()?;
+            mcp::serve(&machine, project)?;
+        }
+        Action::Install { agent } => install::install(&machine()?, agent)?,
+        Action::Export { dir } => {
+            plugin::export(&dir, &std::env::current_exe()?)?;
+            writeln!(io::stdout(), "Wrote {} to {}", plugin::NAME, dir.display())?;
+        }
+        Action::Status => {
+            let (machine, project) = here()?;
+            for (label, value) in status::report(&machine, &project) {
+                writeln!(io::stdout(), "{label:9} {value}")?;
+            }
+        }
+        Action::Cancel { session } => {
+            let ended = status::cancel(&here()?.1, session.as_deref())?;
+            if ended.is_empty() {
+                eprintln!("No mode is active in this project.");
+            }
+            for mode in ended {
+                writeln!(io::stdout(), "Cancelled {mode}")?;
+            }
+        }
+        Action::Import { dir } => return import(dir),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn import(folder: Option<PathBuf>) -> Result<ExitCode> {
+    let (_, project) = here()?;
+    let imported = import::from(&folder.unwrap_or_else(|| project.root().join(".omc")), &project)?;
+    let (notes, pages) = (counted(imported.notes, "note"), counted(imported.pages, "wiki page"));
+    writeln!(
+        io::stdout(),
+        "Imported {notes}, {} and {pages}",
+        counted(imported.memories, "memory item")
+    )?;
+    for problem in &imported.problems {
+        eprintln!("error: not imported: {problem}");
+    }
+    Ok(if imported.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn machine() -> Result<Machine> {
+    let environment = Environment::of_this_process();
+    let Places { home, claude, state, policy, .. } = Places::new(&environment)?;
+    let variables = Box::new(move |name: &str| environment.get(name).map(str::to_owned));
+    Ok(Machine { home, claude, policy, state: state.join("pack"), variables })
+}
+
+fn here() -> Result<(Machine, Project)> {
+    let machine = machine()?;
+    let project = Project::find(
+        &machine,
+        &std::env::current_dir().context("cannot tell the current folder")?,
+    );
+    Ok((machine, project))
+}

@@ -1,0 +1,71 @@
+//! The `timeout` that a plugin's `hooks.json` gives a script.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::Duration;
+
+use hookrig_engine::document::parse_json;
+use hookrig_engine::files::read_text;
+use serde_json::Value;
+
+use super::ROOT_VARIABLE;
+use super::locate::Script;
+
+/// The script must be gone before the agent's own timeout, which the agent reports as an error.
+const MARGIN: Duration = Duration::from_millis(500);
+
+pub fn less_margin(timeout: Duration) -> Duration {
+    timeout.saturating_sub(MARGIN).max(timeout / 2)
+}
+
+/// The timeout of the handler that names `script`, preferring one that has these arguments too.
+///
+/// The event is in stdin, which is the script's to read. So where several handlers fit, the
+/// longest timeout holds here, and the agent enforces the others.
+pub fn declared(script: &Script, arguments: &[OsString]) -> Option<Duration> {
+    let root = script.root.as_deref()?;
+    let path = root.join("hooks/hooks.json");
+    let file = parse_json(&path, &read_text(&path).ok()?, &mut Vec::new())?.root.to_value();
+    let groups = file["hooks"].as_object()?.values().filter_map(Value::as_array).flatten();
+    let handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
+    let real = script.path.canonicalize().ok()?;
+    let names_script = |word: &String| {
+        [Path::new(""), root]
+            .iter()
+            .any(|base| base.join(word).canonicalize().is_ok_and(|path| path == real))
+    };
+    let fit = |handler: &Value| {
+        let timeout = handler["timeout"]
+            .as_f64()
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let commands = commands(handler, &root.to_string_lossy());
+        let after_script = commands
+            .iter()
+            .find_map(|words| Some(&words[words.iter().position(names_script)? + 1..]))?;
+        let has_these_arguments = after_script.iter().map(String::as_str).eq(arguments);
+        Some((
+            has_these_arguments,
+            timeout.filter(|timeout| !timeout.is_zero()).unwrap_or(Duration::MAX),
+        ))
+    };
+    handlers.filter_map(fit).max().map(|(_, timeout)| timeout)
+}
+
+/// The words of each command that a handler runs, with the plugin's root filled in.
+fn commands(handler: &Value, root: &str) -> Vec<Vec<String>> {
+    if let Some(arguments) = handler["args"].as_array() {
+        let placeholder = format!("${{{ROOT_VARIABLE}}}");
+        return vec![
+            arguments
+                .iter()
+                .filter_map(Value::as_str)
+                .map(|word| word.replace(&placeholder, root))
+                .collect(),
+        ];
+    }
+    let line = hookrig_shell::parse(handler["command"].as_str().unwrap_or_default());
+    let value = |word: &hookrig_shell::Word| {
+        word.expand(|name| (name == ROOT_VARIABLE).then(|| root.to_owned())).unwrap_or_default()
+    };
+    line.commands.iter().map(|command| command.words.iter().map(value).collect()).collect()
+}

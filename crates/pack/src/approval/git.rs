@@ -1,0 +1,140 @@
+//! The git subcommands that only read, in a repository whose own configuration runs nothing.
+
+use std::path::Path;
+
+use super::files::Files;
+use super::flags::{self, Argument, Parsed};
+use super::{programs, require};
+use crate::text::{self, is_in};
+
+const DIFF: &str = "-b -p -R -s -u -w -z -M? -U? --abbrev? --check --color? --color-words --compact-summary --diff-filter? \
+                    --find-renames? --histogram --ignore-all-space --ignore-space-change --minimal --name-only --name-status \
+                    --no-color --no-ext-diff --no-patch --no-renames --numstat --patch --patience --raw --shortstat --stat? \
+                    --summary --unified? --word-diff?";
+const DIFF_ALONE: &str = "--cached --staged --exit-code --quiet --merge-base";
+const HISTORY: &str = "-# -n# -i -G= -S= --abbrev-commit --after= --all --author= --before= --branches? --committer= --date= \
+                       --date-order --decorate? --first-parent --follow --format? --graph --grep= --left-right --max-count# \
+                       --merges --no-decorate --no-merges --oneline --pretty? --remotes? --reverse --since= --skip# --tags? \
+                       --topo-order --until=";
+const STATUS: &str = "-b -s -u? -v -z --branch --ignored? --long --porcelain? --short --show-stash --untracked-files?";
+const REF_FILTERS: &str = "-l --list --contains --no-contains --merged --no-merged --points-at --sort? --format? --color? --no-color";
+const REV_PARSE: &str = "-q --abbrev-ref? --git-dir --is-inside-work-tree --quiet --short? --show-prefix --show-toplevel \
+                         --symbolic-full-name --verify";
+const LS_FILES: &str = "-c -d -m -o -s -z --cached --deleted --exclude-standard --full-name --modified --others --stage";
+const GREP: &str = "-c -e= -E -F -h -i -I -l -n -P -v -w -A# -B# -C# --count --ignore-case --line-number --name-only";
+
+pub(super) fn only_reads(arguments: &[Argument], files: &Files<'_>) -> Option<()> {
+    let skipped = arguments
+        .iter()
+        .take_while(|argument| matches!(argument.text(), Some("--no-pager" | "-P")))
+        .count();
+    let (subcommand, arguments) = arguments[skipped..].split_first()?;
+    // These placeholders run the program that checks signatures.
+    require(
+        arguments
+            .iter()
+            .filter_map(Argument::text)
+            .all(|word| !word.contains("%(signature") && !checks_signature(word)),
+    )?;
+    runs_nothing_of_its_own(files)?;
+    let parse = |lists| flags::parse(arguments, lists);
+    let shows = |lists| may_show(&parse(lists)?.paths(0), files);
+    match subcommand.text()? {
+        "status" => shows(&[STATUS]),
+        "diff" => shows(&[DIFF, DIFF_ALONE]),
+        "log" | "show" => shows(&[DIFF, HISTORY]),
+        "rev-list" => shows(&[HISTORY, "--count"]),
+        "shortlog" => shows(&["-e -n -s --all --email --no-merges --numbered --summary"]),
+        "blame" => shows(&["-e -l -s -w -L= --date= --line-porcelain --porcelain"]),
+        "ls-files" => shows(&[LS_FILES]),
+        "ls-tree" => shows(&["-d -l -r -t --name-only"]),
+        "rev-parse" => shows(&[REV_PARSE]),
+        "merge-base" => shows(&["--is-ancestor"]),
+        "describe" => shows(&["--abbrev? --all --always --long --tags"]),
+        "branch" => {
+            lists_refs(&parse(&[REF_FILTERS, "-a -r -v --all --remotes --show-current --verbose"])?)
+        }
+        "tag" => lists_refs(&parse(&[REF_FILTERS, "-n?"])?),
+        "remote" => require(matches!(parse(&["-v --verbose"])?.paths(0)[..], [] | ["get-url", _])),
+        "stash" | "worktree" => require(matches!(arguments, [only] if only.text() == Some("list"))),
+        "reflog" => require(matches!(parse(&["-# -n#"])?.paths(0)[..], [] | ["show"])),
+        "grep" => {
+            let places = programs::searched(&parse(&[GREP])?)?;
+            may_show(&places, files)?;
+            // An ignored file may still be tracked, so only git's own folder is passed over.
+            files.may_search(&places, |walk| {
+                walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".git");
+                Some(())
+            })
+        }
+        _ => None,
+    }
+}
+
+fn checks_signature(word: &str) -> bool {
+    word.split('%')
+        .skip(1)
+        .any(|placeholder| placeholder.trim_start_matches(['+', '-', ' ']).starts_with('G'))
+}
+
+/// Without a flag that asks for a list, an operand names a branch or a tag to create.
+fn lists_refs(parsed: &Parsed<'_>) -> Option<()> {
+    require(
+        parsed.operands.is_empty()
+            || parsed.has("-l --list --contains --no-contains --merged --no-merged --points-at"),
+    )
+}
+
+/// Each operand is a revision, a path, or `REVISION:PATH`, and no reading of it reaches a secret.
+fn may_show(operands: &[&str], files: &Files<'_>) -> Option<()> {
+    files.confined("")?;
+    operands.iter().try_for_each(|operand| {
+        // Wildcards and pathspec magic could name any file, and `-` is stdin.
+        require(!operand.contains(['*', '?', '[', '\\']) && !operand.starts_with([':', '-']))?;
+        if let Some((_, path)) = operand.split_once(':') {
+            require(!path.contains(':'))?;
+            files.confined(path)?;
+            files.confined(files.root.join(path).to_str()?)?;
+        }
+        files.confined(operand).map(drop)
+    })
+}
+
+/// Even `git status` runs programs that a repository's configuration names, and a repository can
+/// arrive with that configuration inside an archive, or hold a second one in a subfolder.
+fn runs_nothing_of_its_own(files: &Files<'_>) -> Option<()> {
+    const SECTIONS: &str = "core remote branch user submodule extensions pull push fetch init lfs gc maintenance commit \
+                            rerere rebase color index pack advice";
+    const KEYS: &str = "fsmonitor pager worktree alternaterefscommand partialclone promisor";
+    require(
+        ["GIT_DIR", "GIT_WORK_TREE", "GIT_EXTERNAL_DIFF"]
+            .iter()
+            .all(|name| files.machine.variable(name).is_none()),
+    )?;
+    let mut below_root = files.cwd.ancestors().take_while(|folder| *folder != files.root);
+    require(
+        below_root.all(|folder| !folder.join(".git").exists() && !folder.join("HEAD").exists()),
+    )?;
+
+    // In a linked worktree, `.git` and `commondir` are files that point the way.
+    let follow = |folder: &Path, file| {
+        Some(folder.join(text::read(&folder.join(file)).ok()?.trim_start_matches("gitdir:").trim()))
+    };
+    let own = follow(files.root, ".git").unwrap_or_else(|| files.root.join(".git"));
+    let shared = follow(&own, "commondir").unwrap_or_else(|| own.clone());
+    require(!shared.join("hooks/post-index-change").exists())?;
+    let configuration = text::read(&shared.join("config")).ok()?
+        + "\n"
+        + &text::read(&own.join("config.worktree")).unwrap_or_default();
+    configuration.to_lowercase().lines().map(str::trim).try_for_each(|line| {
+        let name = line.trim_start_matches('[').split([' ', '\t', '=', ']', '.']).next()?;
+        if line.starts_with('[') {
+            require(is_in(SECTIONS, name) && line.find(']') == Some(line.len() - 1))
+        } else if name == "hookspath" {
+            let folder = line.split_once('=')?.1.trim();
+            require(!files.root.join(folder).join("post-index-change").exists())
+        } else {
+            require(!is_in(KEYS, name))
+        }
+    })
+}

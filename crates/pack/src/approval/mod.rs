@@ -1,0 +1,111 @@
+//! Decides whether a shell command provably only reads the project. When in doubt, it does not.
+//!
+//! Everything here is an allow-list: plain syntax, known programs, known flags, and operands that
+//! stay inside the project and clear of its secrets.
+
+mod files;
+mod flags;
+mod git;
+mod programs;
+mod settings;
+
+use anyhow::Result;
+use hookrig_protocol::events::PermissionRequest;
+use hookrig_protocol::{Input, Tool};
+use hookrig_shell::{Command, Redirection, Word};
+
+use crate::config::Config;
+use crate::project::resolved;
+use crate::text::is_in;
+use crate::{Machine, Project};
+use files::Files;
+use settings::Settings;
+
+pub(crate) const VARIABLE: &str = "HOOKRIG_AUTO_APPROVE";
+
+/// An error means that some settings cannot be read, and they might hold a rule.
+pub(crate) fn approves(
+    machine: &Machine,
+    project: &Project,
+    config: &Config,
+    input: &Input<PermissionRequest>,
+) -> Result<bool> {
+    let Tool::Bash { command: line, .. } = input.call.tool() else { return Ok(false) };
+    if !is_on(machine, config) {
+        return Ok(false);
+    }
+    let cwd = resolved(&input.session.cwd);
+    let settings = Settings::load(machine, project, &cwd)?;
+    // Any other argument, such as OMP's `cwd` and `env`, changes what the command means.
+    let mut arguments = input.call.input.as_object().into_iter().flatten();
+    let is_plain_call = arguments.all(|(name, value)| {
+        is_in("command description timeout run_in_background", name)
+            || value.is_null()
+            || value == false
+    });
+    let is_users_choice = config.auto_approve == Some(true) || !settings.project_sets_variable;
+    // A home folder is no project: too much in it is private.
+    let is_project = !resolved(&machine.home).starts_with(&project.root);
+    let files = Files { machine, root: &project.root, cwd, settings: &settings };
+    Ok(is_plain_call
+        && is_users_choice
+        && is_project
+        && !settings.restricts_command(line)
+        && only_reads(line, &files))
+}
+
+pub(crate) fn is_on(machine: &Machine, config: &Config) -> bool {
+    config.auto_approve.unwrap_or_else(|| machine.is_on(VARIABLE))
+}
+
+fn only_reads(source: &str, files: &Files<'_>) -> bool {
+    let line = hookrig_shell::parse(source);
+    !line.is_unsure
+        && !line.commands.is_empty()
+        // Comments are off in an interactive zsh, where `#` is a word like any other.
+        && !source.split_whitespace().any(|word| word.starts_with('#'))
+        && !source.contains(|c: char| c.is_control() && c != '\t' && c != '\n')
+        && line.operators.iter().all(|operator| is_in("&& || ; |", operator))
+        && line.redirections.iter().all(discards_output)
+        && line.commands.iter().all(|command| command_only_reads(command, files).is_some())
+}
+
+/// `2>&1` and `>/dev/null`.
+fn discards_output(redirection: &Redirection) -> bool {
+    let target = redirection.target.as_ref().and_then(Word::fixed);
+    matches!(
+        (redirection.operator.as_str(), target.as_deref()),
+        (">", Some("/dev/null")) | (">&", Some("1" | "2"))
+    )
+}
+
+fn command_only_reads(command: &Command, files: &Files<'_>) -> Option<()> {
+    let (name, words) = command.words.split_first()?;
+    let name = name.fixed()?;
+    require(command.assignments.is_empty() && !command.in_substitution && !files.shadows(&name))?;
+    let mut arguments = Vec::new();
+    for word in words {
+        // In zsh, `=ls` is the path of a program.
+        let text =
+            word.literal().filter(|_| !word.has_braces() && !word.source.starts_with('='))?;
+        if word.has_glob() {
+            // The expansion here is a superset of the shell's, so no word's role may hang on its position.
+            require(
+                is_in("ls cat wc head tail grep rg du stat file", &name) && word.source == text,
+            )?;
+            arguments.push(flags::Argument::Glob(files.expand(&text)?));
+        } else {
+            arguments.push(flags::Argument::Text(text));
+        }
+    }
+    if name == "git" {
+        git::only_reads(&arguments, files)
+    } else {
+        programs::only_reads(&name, &arguments, files)
+    }
+}
+
+/// Lets a condition end a proof with `?`.
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}

@@ -1,0 +1,120 @@
+//! The ask and deny rules of every scope of Claude Code's settings.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde_json::Value;
+
+use super::VARIABLE;
+use crate::project::resolved;
+use crate::{Machine, Project, config};
+
+#[derive(Default)]
+pub(super) struct Settings {
+    /// The insides of the `Bash(…)` rules.
+    commands: Vec<String>,
+    /// The `Read(…)` rules, each for a folder that it may be meant from.
+    reads: Vec<Gitignore>,
+    /// Whether settings that come with the repository set the variable that turns approval on.
+    pub(super) project_sets_variable: bool,
+}
+
+impl Settings {
+    pub(super) fn load(machine: &Machine, project: &Project, cwd: &Path) -> Result<Self> {
+        let started_in = machine.folder("CLAUDE_PROJECT_DIR").map(|folder| resolved(&folder));
+        let folders: Vec<&Path> = cwd
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&project.root))
+            .chain(started_in.as_deref())
+            .collect();
+        let in_project = folders.iter().flat_map(|folder| {
+            ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name))
+        });
+        let drop_ins = machine
+            .policy
+            .join("managed-settings.d")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let of_machine = ["settings.json", "settings.local.json", "remote-settings.json"]
+            .map(|name| machine.claude.join(name))
+            .into_iter()
+            .chain([machine.policy.join("managed-settings.json")])
+            .chain(
+                drop_ins
+                    .filter(|path| path.extension().is_some_and(|extension| extension == "json")),
+            );
+
+        let mut settings = Self::default();
+        let files = in_project.map(|path| (path, true)).chain(of_machine.map(|path| (path, false)));
+        for (path, is_projects) in files {
+            let file = Value::Object(
+                config::read_object(&path)
+                    .with_context(|| format!("approval is withheld: {}", path.display()))?,
+            );
+            settings.project_sets_variable |= is_projects && file["env"].get(VARIABLE).is_some();
+            for list in [&file["permissions"]["ask"], &file["permissions"]["deny"]] {
+                let rules = list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice);
+                for rule in rules.iter().filter_map(Value::as_str) {
+                    let bases = folders.iter().copied().chain(path.parent());
+                    settings
+                        .add(rule.trim(), machine, bases)
+                        .with_context(|| format!("approval is withheld: the rule {rule}"))?;
+                }
+            }
+        }
+        Ok(settings)
+    }
+
+    fn add<'a>(
+        &mut self,
+        rule: &str,
+        machine: &Machine,
+        bases: impl Iterator<Item = &'a Path>,
+    ) -> Result<()> {
+        let (tool, inside) = rule
+            .split_once('(')
+            .map_or((rule, "*"), |(tool, rest)| (tool, rest.strip_suffix(')').unwrap_or(rest)));
+        match tool.trim() {
+            "Bash" | "*" => self.commands.push(inside.to_owned()),
+            "Read" | "Grep" | "Glob" => {
+                let (bases, pattern): (Vec<PathBuf>, _) = match inside.split_at_checked(2) {
+                    Some(("//", _)) => (vec!["/".into()], &inside[1..]),
+                    Some(("~/", _)) => (vec![resolved(&machine.home)], &inside[1..]),
+                    _ => (
+                        bases.map(Path::to_owned).chain(["/".into()]).collect(),
+                        inside.trim_start_matches("./"),
+                    ),
+                };
+                for base in bases {
+                    self.reads.push(
+                        GitignoreBuilder::new(base)
+                            .case_insensitive(true)?
+                            .add_line(None, pattern)?
+                            .build()?,
+                    );
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn restricts_command(&self, line: &str) -> bool {
+        // A rule may also spell out a whole pipeline.
+        self.commands
+            .iter()
+            .any(|pattern| hookrig_shell::rule_fires(pattern, line) || line.trim() == pattern)
+    }
+
+    pub(super) fn restricts_reading(&self, path: &Path) -> bool {
+        let covers = |rule: &Gitignore| {
+            path.strip_prefix(rule.path())
+                .is_ok_and(|inside| rule.matched_path_or_any_parents(inside, true).is_ignore())
+        };
+        self.reads.iter().any(covers)
+    }
+}

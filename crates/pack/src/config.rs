@@ -1,0 +1,169 @@
+//! The configuration file: the user's, with a project's copy laid over it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::{Map, Value, from_value};
+
+use crate::keywords::{Action, Keyword};
+use crate::{Machine, Project, text};
+
+/// The Stop handler's `timeout` in `hooks.json` allows for this.
+pub(crate) const MAX_UNTIL_SECONDS: u64 = 3600;
+
+#[derive(Default)]
+pub(crate) struct Config {
+    /// `Some(false)` comes only from a project, and overrules the variable too.
+    pub(crate) auto_approve: Option<bool>,
+    pub(crate) keywords: BTreeMap<String, Action>,
+    pub(crate) disabled_keywords: Vec<String>,
+    until_seconds: Option<u64>,
+    pub(crate) subagent_models: BTreeMap<String, String>,
+    pub(crate) forbidden_models: Vec<String>,
+    pub(crate) max_read_lines: Option<u64>,
+    pub(crate) max_read_bytes: Option<u64>,
+    pub(crate) deliverables: BTreeMap<String, Vec<Deliverable>>,
+    pub(crate) simplify: bool,
+    /// What was left out, each with its file and cause.
+    pub(crate) problems: Vec<String>,
+}
+
+/// A file that a type of subagent must leave behind.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Deliverable {
+    pub(crate) file: PathBuf,
+    pub(crate) min_bytes: Option<usize>,
+    #[serde(default)]
+    pub(crate) sections: Vec<String>,
+    #[serde(default)]
+    pub(crate) patterns: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    User,
+    Project,
+}
+
+impl Config {
+    /// The user's file, then the project's.
+    pub(crate) fn paths(machine: &Machine, project: &Project) -> [PathBuf; 2] {
+        let folder =
+            machine.folder("XDG_CONFIG_HOME").unwrap_or_else(|| machine.home.join(".config"));
+        [folder.join("hookrig/pack.json"), project.root.join(".hookrig/pack.json")]
+    }
+
+    /// A bad key costs only itself, so that a slip in one does not lift a limit in another.
+    pub(crate) fn load(machine: &Machine, project: &Project) -> Self {
+        let mut config = Self::default();
+        for (path, scope) in Self::paths(machine, project).iter().zip([Scope::User, Scope::Project])
+        {
+            let file = path.display();
+            match read_object(path) {
+                Ok(object) => {
+                    for (key, value) in object {
+                        if let Err(error) = config.set(&key, value, scope) {
+                            config
+                                .problems
+                                .push(format!("{file}: \"{key}\" is ignored: {error:#}"));
+                        }
+                    }
+                }
+                Err(error) => config.problems.push(format!("{file} is ignored: {error:#}")),
+            }
+        }
+        config
+    }
+
+    pub(crate) fn until_timeout(&self) -> Duration {
+        Duration::from_secs(self.until_seconds.unwrap_or(600))
+    }
+
+    fn set(&mut self, key: &str, value: Value, scope: Scope) -> Result<()> {
+        // A project may tighten the user's limits, but not loosen them.
+        let lower = |old: Option<u64>, new: u64| Some(old.map_or(new, |old| old.min(new)));
+        match key {
+            "version" => ensure!(value == 1, "this hookrig knows version 1 alone"),
+            "autoApprove" => match (from_value(value)?, scope) {
+                (true, Scope::Project) => {
+                    bail!("a project cannot turn approval on; set it in your own file")
+                }
+                (true, Scope::User) => self.auto_approve = Some(true),
+                (false, Scope::Project) => self.auto_approve = Some(false),
+                (false, Scope::User) => {}
+            },
+            "keywords" => self.keywords.extend(keywords(value)?),
+            "disabledKeywords" => {
+                let names: Vec<String> = from_value(value)?;
+                self.disabled_keywords.extend(names.iter().map(|name| name.to_lowercase()));
+            }
+            "untilTimeoutSeconds" => {
+                let seconds = from_value(value)?;
+                ensure!(
+                    (1..=MAX_UNTIL_SECONDS).contains(&seconds),
+                    "it must be from 1 to {MAX_UNTIL_SECONDS}"
+                );
+                self.until_seconds = Some(seconds);
+            }
+            "subagentModels" => self.subagent_models.extend(from_value::<BTreeMap<_, _>>(value)?),
+            "forbiddenModels" => self.forbidden_models.extend(from_value::<Vec<_>>(value)?),
+            "maxReadLines" => self.max_read_lines = lower(self.max_read_lines, from_value(value)?),
+            "maxReadBytes" => self.max_read_bytes = lower(self.max_read_bytes, from_value(value)?),
+            "deliverables" => {
+                let deliverables: BTreeMap<String, Vec<Deliverable>> = from_value(value)?;
+                for pattern in deliverables.values().flatten().flat_map(|file| &file.patterns) {
+                    regex_lite::Regex::new(pattern)
+                        .with_context(|| format!("the pattern {pattern:?}"))?;
+                }
+                self.deliverables.extend(deliverables);
+            }
+            "simplify" => self.simplify = from_value(value)?,
+            _ => bail!(
+                "the keys are autoApprove, keywords, disabledKeywords, untilTimeoutSeconds, subagentModels, \
+                 forbiddenModels, maxReadLines, maxReadBytes, deliverables and simplify"
+            ),
+        }
+        Ok(())
+    }
+}
+
+fn keywords(value: Value) -> Result<Vec<(String, Action)>> {
+    let read = |(word, meaning): (String, Value)| {
+        let word = word.trim().to_ascii_lowercase();
+        ensure!(!word.is_empty(), "a keyword is empty");
+        let action = match (meaning.as_str(), meaning["context"].as_str()) {
+            (Some(name), _) => Keyword::action_named(name)
+                .with_context(|| format!("{name:?} is no workflow or hint"))?,
+            (None, Some(paragraph)) => {
+                Action::Hint { name: word.clone().into(), paragraph: paragraph.to_owned().into() }
+            }
+            (None, None) => {
+                bail!("{word:?} needs a workflow's name, or an object with \"context\"")
+            }
+        };
+        Ok((word, action))
+    };
+    from_value::<Map<String, Value>>(value)?.into_iter().map(read).collect()
+}
+
+/// Reads a JSON object that may have comments and trailing commas. A missing file is empty.
+pub(crate) fn read_object(path: &Path) -> Result<Map<String, Value>> {
+    let text = match text::read(path) {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            return Ok(Map::new());
+        }
+        other => other?,
+    };
+    match jsonc_parser::parse_to_serde_value(&text, &jsonc_parser::ParseOptions::default())? {
+        Value::Object(object) => Ok(object),
+        Value::Null => Ok(Map::new()),
+        _ => bail!("it must hold one JSON object"),
+    }
+}

@@ -1,0 +1,78 @@
+//! The pack's features, and the variables that switch them off.
+
+use crate::Machine;
+
+macro_rules! features {
+    ($($variant:ident: $($name:literal)+;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Feature {
+            $($variant,)*
+        }
+
+        /// Each feature's own name, then oh-my-claudecode's where that differs.
+        const NAMES: &[(Feature, &[&str])] = &[$((Feature::$variant, &[$($name),+]),)*];
+    };
+}
+
+features! {
+    KeywordDetector: "keyword-detector";
+    SkillInjector: "skill-injector";
+    SessionStart: "session-start";
+    ProjectMemorySession: "project-memory-session";
+    WikiSessionStart: "wiki-session-start";
+    SetupInit: "setup-init";
+    SetupMaintenance: "setup-maintenance";
+    PreToolEnforcer: "pre-tool-enforcer" "pre-tool-use";
+    PermissionHandler: "permission-handler";
+    PostToolVerifier: "post-tool-verifier" "post-tool-use";
+    ProjectMemoryPosttool: "project-memory-posttool" "post-tool-use";
+    PostToolRulesInjector: "post-tool-rules-injector" "post-tool-use";
+    PostToolUseFailure: "post-tool-use-failure" "post-tool-use";
+    SubagentTracker: "subagent-tracker";
+    VerifyDeliverables: "verify-deliverables";
+    PreCompact: "pre-compact";
+    ProjectMemoryPrecompact: "project-memory-precompact";
+    WikiPreCompact: "wiki-pre-compact";
+    ContextGuardStop: "context-guard-stop";
+    PersistentMode: "persistent-mode";
+    CodeSimplifier: "code-simplifier";
+    SessionEnd: "session-end";
+    WikiSessionEnd: "wiki-session-end";
+}
+
+/// The switches, as the variables set them.
+pub(crate) struct Switches {
+    /// The variable that turns everything off, if one does.
+    pub(crate) disabled_by: Option<&'static str>,
+    pub(crate) skipped: Vec<String>,
+}
+
+impl Switches {
+    pub(crate) fn read(machine: &Machine) -> Self {
+        let lists = ["OMC_SKIP_HOOKS", "HOOKRIG_SKIP_HOOKS"].map(|name| machine.variable(name));
+        let names = lists.iter().flatten().flat_map(|list| list.split([',', ' ']));
+        Self {
+            disabled_by: ["DISABLE_OMC", "DISABLE_HOOKRIG_PACK"]
+                .into_iter()
+                .find(|name| machine.is_on(name)),
+            skipped: names
+                .map(|name| name.trim().to_lowercase())
+                .filter(|name| !name.is_empty())
+                .collect(),
+        }
+    }
+
+    pub(crate) fn allow(&self, feature: Feature) -> bool {
+        let names =
+            NAMES.iter().filter(|(known, _)| *known == feature).flat_map(|(_, names)| *names);
+        self.disabled_by.is_none()
+            && !names.into_iter().any(|name| self.skipped.iter().any(|skipped| skipped == name))
+    }
+
+    /// The skipped names that are no feature's.
+    pub(crate) fn unknown_names(&self) -> impl Iterator<Item = &String> {
+        self.skipped
+            .iter()
+            .filter(|name| !NAMES.iter().any(|(_, names)| names.contains(&name.as_str())))
+    }
+}

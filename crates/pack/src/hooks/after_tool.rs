@@ -1,0 +1,163 @@
+//! PostToolUse and PostToolUseFailure: record what happened, and almost always say nothing.
+
+use anyhow::Result;
+use hookrig_protocol::events::{PostToolUse, PostToolUseFailure};
+use hookrig_protocol::{Answer, Input, Tool, ToolCall};
+use serde_json::Value;
+
+use super::before_tool::changes_files;
+use super::{Scene, own_tool, rules, subagents};
+use crate::feature::Feature;
+use crate::state::memory::{self, Memory};
+use crate::state::session::{Session, Todo};
+use crate::state::{MINUTE, age, now, push_recent, wiki};
+use crate::text;
+
+const FAILURES_BEFORE_SPEAKING: u32 = 5;
+const MAX_TRACKED: usize = 50;
+
+pub(super) fn succeeded(scene: &Scene<'_>, input: &Input<PostToolUse>) -> Answer<PostToolUse> {
+    scene.record_work();
+    let call = &input.call;
+    let file =
+        call.file_path().and_then(|path| scene.project.relative(&scene.session.cwd.join(path)));
+    let file = file.as_deref().filter(|file| !file.is_empty());
+    scene.run(Feature::PostToolVerifier, || record_progress(scene, input, file));
+    scene.run(Feature::PostToolUseFailure, || {
+        let key = identity(scene, call);
+        if scene.state()?.failures.contains_key(&key) {
+            scene.update(|state| state.failures.remove(&key))?;
+        }
+        Ok(())
+    });
+    scene.run(Feature::ProjectMemoryPosttool, || learn(scene, call, file));
+    let rules = scene.run(Feature::PostToolRulesInjector, || {
+        file.map_or(Ok(String::new()), |file| rules::for_file(scene, file))
+    });
+    Answer::context(rules).with_context(scene.take_notices())
+}
+
+pub(super) fn failed(
+    scene: &Scene<'_>,
+    input: &Input<PostToolUseFailure>,
+) -> Result<Answer<PostToolUseFailure>> {
+    if input.is_interrupt {
+        return Ok(Answer::none());
+    }
+    scene.record_work();
+    let mut answer = Answer::none();
+    if scene.is_on(Feature::PostToolUseFailure) {
+        let count = scene.update(|state| {
+            // A slow command's own run is not a pause between its failures.
+            let window = MINUTE.saturating_add(input.duration_ms.unwrap_or(0));
+            state.failures.retain(|_, failures| age(failures.latest) <= window);
+            let failures = state.failures.entry(identity(scene, &input.call)).or_default();
+            (failures.count, failures.latest) = (failures.count + 1, now());
+            failures.count
+        })?;
+        if count >= FAILURES_BEFORE_SPEAKING {
+            answer = Answer::context(format!(
+                "This {} call has now failed {count} times in a row. Repeating it will not help: work out the \
+                 cause from the error, then take another approach or ask the user.",
+                text::line(&input.call.name, 100)
+            ));
+        }
+    }
+    Ok(answer.with_context(scene.take_notices()))
+}
+
+/// What makes two calls the same thing: the agent, the tool, and its command or file.
+fn identity(scene: &Scene<'_>, call: &ToolCall) -> String {
+    let subject =
+        call.input.get("command").or_else(|| call.input.get("file_path")).unwrap_or(&call.input);
+    text::fingerprint(format!("{:?} {} {subject}", scene.session.agent_id, call.name))
+}
+
+fn record_progress(scene: &Scene<'_>, input: &PostToolUse, file: Option<&str>) -> Result<()> {
+    let call = &input.call;
+    if let Some(file) = file.filter(|_| changes_files(call)) {
+        scene.update(|state| {
+            push_recent(&mut state.changed_files, file.to_owned(), MAX_TRACKED);
+            push_recent(&mut state.changed_this_turn, file.to_owned(), MAX_TRACKED);
+        })
+    } else if matches!(call.tool(), Tool::Agent { .. }) {
+        subagents::save_notes(scene, &report(&input.tool_response))
+    } else if text::is_in("TodoWrite TaskCreate TaskUpdate", &call.name) && !scene.is_in_subagent()
+    {
+        scene.update(|state| follow_todos(state, call, &input.tool_response))
+    } else if matches!(own_tool(&call.name), Some("wiki_read" | "wiki_add")) {
+        let page = call.input["page"]
+            .as_str()
+            .or_else(|| call.input["title"].as_str())
+            .unwrap_or_default();
+        scene.update(|state| push_recent(&mut state.wiki_pages, wiki::page_name(page), 10))
+    } else {
+        Ok(())
+    }
+}
+
+/// A subagent's own words. The response also repeats its prompt, which is not searched.
+fn report(response: &Value) -> String {
+    match response {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => text::join(blocks.iter().map(report), "\n"),
+        other => other.get("content").or_else(|| other.get("text")).map(report).unwrap_or_default(),
+    }
+}
+
+/// Keeps the list of open todos, from either of Claude Code's ways to manage one.
+fn follow_todos(state: &mut Session, call: &ToolCall, response: &Value) {
+    let is_open = |item: &Value| !matches!(item["status"].as_str(), Some("completed" | "deleted"));
+    let todo = |id: &Value, text: &Value| {
+        Some(Todo { id: id.as_str().map(str::to_owned), text: text::line(text.as_str()?, 150) })
+    };
+    if let Some(items) = call.input["todos"].as_array() {
+        let open = items.iter().filter(|item| is_open(item));
+        state.todos = open.filter_map(|item| todo(&Value::Null, &item["content"])).collect();
+    } else if call.name == "TaskCreate" {
+        state.todos.extend(todo(&response["task"]["id"], &call.input["subject"]));
+    } else if !is_open(&call.input) {
+        state.todos.retain(|todo| todo.id.as_deref() != call.input["taskId"].as_str());
+    }
+    state.todos.truncate(MAX_TRACKED);
+}
+
+fn learn(scene: &Scene<'_>, call: &ToolCall, file: Option<&str>) -> Result<()> {
+    let store = &scene.project.store;
+    match (file, call.tool()) {
+        (Some(file), _) => {
+            store.update(memory::FILE, |memory: &mut Memory| memory.hot_paths.add(file, 1))
+        }
+        // A command that was sent to the background has not succeeded yet.
+        (_, Tool::Bash { command, .. })
+            if call.input["run_in_background"] != true && is_worth_learning(command) =>
+        {
+            store.update(memory::FILE, |memory: &mut Memory| {
+                memory.working_commands.add(command.trim(), 1);
+            })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A short build, test or lint command of plain words. With a pipe its success would mean
+/// nothing, and an assignment or a quoted value could be a secret.
+fn is_worth_learning(command: &str) -> bool {
+    const TOOLS: &str = "cargo npm pnpm yarn bun npx deno go make just mvn gradle ./gradlew uv poetry python python3 \
+                         dotnet mix swift zig bundle cmake";
+    const PURPOSES: &str =
+        "build test lint check clippy vet typecheck pytest ruff mypy tsc eslint vitest jest rspec";
+    let is_plain =
+        command.trim().chars().all(|c| c.is_ascii_alphanumeric() || " -_./:".contains(c));
+    let words: Vec<&str> = command.split_whitespace().collect();
+    let names_purpose = |word: &&str| text::is_in(PURPOSES, word.split(':').next().unwrap_or(word));
+    is_plain
+        && command.len() <= 80
+        && !["token", "password", "secret", "key"]
+            .iter()
+            .any(|word| command.to_lowercase().contains(word))
+        && words.first().is_some_and(|first| {
+            (text::is_in(TOOLS, first) && words.iter().take(3).any(names_purpose))
+                || (*first != "test" && names_purpose(first))
+        })
+}

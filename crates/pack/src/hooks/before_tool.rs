@@ -1,0 +1,140 @@
+//! PreToolUse: the user's limits, the routing of subagents, and the ultragoal gate.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use anyhow::Result;
+use hookrig_protocol::events::PreToolUse;
+use hookrig_protocol::{Answer, Input, Tool, ToolCall};
+
+use super::{Scene, or_report, own_tool};
+use crate::config::Config;
+use crate::feature::Feature;
+use crate::state::mode::{self, Mode, Run};
+use crate::state::now;
+use crate::{keywords, text};
+
+const MAX_GATE_REFUSALS: u32 = 3;
+
+pub(super) fn enforce(scene: &Scene<'_>, input: &Input<PreToolUse>) -> Result<Answer<PreToolUse>> {
+    scene.record_work();
+    if own_tool(&input.call.name).is_some_and(|tool| tool.starts_with("state_")) {
+        // An MCP server is not told which session calls it.
+        or_report(scene.update(|state| state.state_call = Some(now())));
+    }
+    let answer = if scene.is_on(Feature::PreToolEnforcer) {
+        judge(scene, &input.call)?
+    } else {
+        Answer::none()
+    };
+    Ok(answer.with_context(scene.take_notices()))
+}
+
+pub(super) fn changes_files(call: &ToolCall) -> bool {
+    text::is_in("Write Edit MultiEdit NotebookEdit", &call.name)
+}
+
+fn judge(scene: &Scene<'_>, call: &ToolCall) -> Result<Answer<PreToolUse>> {
+    let refusal = match call.tool() {
+        Tool::Agent { subagent_type, model, .. } => {
+            return Ok(route(scene, call, subagent_type, model));
+        }
+        Tool::Read { file_path, limit: None, offset, .. } => {
+            oversized(scene.config(), file_path, offset)
+        }
+        _ if changes_files(call) => goal_gate(scene)?,
+        _ => scheduled_until(scene, call),
+    };
+    Ok(refusal.map_or_else(Answer::none, Answer::deny))
+}
+
+fn route(
+    scene: &Scene<'_>,
+    call: &ToolCall,
+    agent_type: &str,
+    asked: Option<&str>,
+) -> Answer<PreToolUse> {
+    let config = scene.config();
+    // `opus` forbids `claude-opus-4` too.
+    let forbids = |model: &str| {
+        config
+            .forbidden_models
+            .iter()
+            .any(|name| !name.is_empty() && model.to_lowercase().contains(&name.to_lowercase()))
+    };
+    let configured =
+        config.subagent_models.get(agent_type).or_else(|| config.subagent_models.get("*"));
+    match (asked, configured.filter(|model| !forbids(model))) {
+        (Some(model), _) if forbids(model) => Answer::deny(format!(
+            "The user's configuration forbids the model {} for subagents. Name another, or leave the model out.",
+            text::line(model, 100)
+        )),
+        // OMP's task tool takes no model.
+        (None, Some(model))
+            if call.input.is_object() && scene.session.omp_session_file.is_none() =>
+        {
+            let mut input = call.input.clone();
+            input["model"] = model.as_str().into();
+            Answer::none().with_input(input)
+        }
+        _ => Answer::none(),
+    }
+}
+
+/// Why a read with no `limit` is refused, if the rest of the file is past the user's limits.
+fn oversized(config: &Config, path: &Path, offset: Option<u64>) -> Option<String> {
+    config.max_read_lines.or(config.max_read_bytes)?;
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    // These cannot be read by lines.
+    if text::is_in("png jpg jpeg gif webp pdf ipynb", &extension) || !path.is_file() {
+        return None;
+    }
+    let mut reader = BufReader::new(File::open(path).ok()?);
+    let (mut number, mut lines, mut bytes) = (0, 0, 0);
+    let excess = loop {
+        let length = reader.skip_until(b'\n').ok().filter(|&length| length > 0)?;
+        number += 1;
+        if number >= offset.unwrap_or(1) {
+            (lines, bytes) = (lines + 1, bytes + length as u64);
+        }
+        match (config.max_read_lines, config.max_read_bytes) {
+            (Some(limit), _) if lines > limit => break format!("{limit} lines"),
+            (_, Some(limit)) if bytes > limit => break format!("{limit} bytes"),
+            _ => {}
+        }
+    };
+    Some(format!(
+        "The user's configuration forbids reading a whole file of more than {excess}. Search it, or read a range of its lines."
+    ))
+}
+
+fn goal_gate(scene: &Scene<'_>) -> Result<Option<String>> {
+    let is_shut = |run: &Run| {
+        run.mode == Mode::Ultragoal && run.goals.is_empty() && run.refusals < MAX_GATE_REFUSALS
+    };
+    let refuses = scene.state()?.live_runs().any(is_shut)
+        && scene.update(|state| {
+            state
+                .run_mut(Mode::Ultragoal)
+                .filter(|run| is_shut(run))
+                .map(|run| run.refusals += 1)
+                .is_some()
+        })?;
+    let call = mode::goals_call(&scene.session.id);
+    Ok(refuses.then(|| {
+        format!("ultragoal needs its goal list before files change. To lift this, {call}.")
+    }))
+}
+
+/// A scheduled prompt comes back through UserPromptSubmit, where it could pass for the user's.
+fn scheduled_until(scene: &Scene<'_>, call: &ToolCall) -> Option<String> {
+    let prompt = call.input["prompt"]
+        .as_str()
+        .filter(|_| text::is_in("CronCreate ScheduleWakeup", &call.name))?;
+    keywords::find(prompt, scene.config()).until?;
+    Some(
+        "Only the user can give ralph an `until` command. Schedule the prompt without one."
+            .to_owned(),
+    )
+}

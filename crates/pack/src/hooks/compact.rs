@@ -1,0 +1,64 @@
+//! PreCompact: one checkpoint of what a summary tends to lose. SessionStart gives it back.
+
+use anyhow::Result;
+use hookrig_protocol::events::PreCompact;
+use hookrig_protocol::{Answer, Input};
+
+use super::Scene;
+use crate::feature::Feature;
+use crate::state::memory::{self, Memory};
+use crate::state::now;
+use crate::state::session::{Checkpoint, Session};
+use crate::text;
+
+const MAX_CHARS: usize = 1200;
+
+pub(super) fn checkpoint(scene: &Scene<'_>, _: &Input<PreCompact>) -> Result<Answer<PreCompact>> {
+    if scene.is_in_subagent() {
+        return Ok(Answer::none());
+    }
+    let state = scene.state()?;
+    let work = scene.run(Feature::PreCompact, || Ok(work_in_hand(&state)));
+    let pages =
+        scene.run(Feature::WikiPreCompact, || Ok(latest("Wiki pages in use", &state.wiki_pages)));
+    // The rest of the memory is given at every start, so this holds only what the session added.
+    let learned = scene.run(Feature::ProjectMemoryPrecompact, || {
+        let memory: Memory = scene.project.store.read(memory::FILE)?;
+        let is_new = |written| state.started.is_some_and(|started| written >= started);
+        let notes =
+            memory.directives.iter().chain(&memory.notes).filter(|note| is_new(note.written));
+        Ok(text::list(
+            "Added to project memory in this session:",
+            notes.map(|note| text::line(&note.text, 120)),
+        ))
+    });
+    let body = text::join([text::clip(&work, 800), pages, learned], "\n");
+    if !body.is_empty() {
+        let text =
+            text::clip(&format!("Checkpoint from before the compaction.\n{body}"), MAX_CHARS);
+        scene.update(|state| state.checkpoint = Some(Checkpoint { text, taken: now() }))?;
+    }
+    Ok(Answer::none())
+}
+
+fn work_in_hand(state: &Session) -> String {
+    // An active mode restores its own task.
+    let is_told =
+        state.request.is_empty() || state.live_runs().any(|run| run.task == state.request);
+    let request = (!is_told)
+        .then(|| format!("Latest request:\n{}", text::quoted(&text::line(&state.request, 300))));
+    let running: Vec<String> =
+        state.subagents.values().map(|subagent| subagent.agent_type.clone()).collect();
+    let parts = [
+        request.unwrap_or_default(),
+        text::list("Open todos:", state.todos.iter().map(|todo| todo.text.clone())),
+        latest("Files changed", &state.changed_files),
+        latest("Subagents running", &running),
+    ];
+    text::join(parts, "\n")
+}
+
+fn latest(label: &str, names: &[String]) -> String {
+    let names = text::join(names.iter().rev().take(8).cloned(), ", ");
+    if names.is_empty() { names } else { text::line(&format!("{label}: {names}"), 200) }
+}

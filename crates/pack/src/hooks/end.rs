@@ -1,0 +1,52 @@
+//! SessionEnd: file what was learned, and forget the session.
+
+use anyhow::Result;
+use hookrig_protocol::events::SessionEnd;
+use hookrig_protocol::{Answer, Input};
+
+use super::Scene;
+use crate::feature::Feature;
+use crate::state::memory::{self, Memory};
+use crate::state::notepad::{self, Notepad};
+use crate::state::session::Session;
+use crate::state::wiki::{self, Page};
+use crate::text;
+
+pub(super) fn session_end(scene: &Scene<'_>, _: &Input<SessionEnd>) -> Result<Answer<SessionEnd>> {
+    // The modes go first, in case the agent's exit cuts this short.
+    let state = if scene.is_on(Feature::SessionEnd) {
+        scene.update(std::mem::take)?
+    } else {
+        scene.state()?
+    };
+    scene.run(Feature::WikiSessionEnd, || file_in_wiki(scene, &state));
+    scene.run(Feature::SessionEnd, || scene.project.store.prune_sessions());
+    Ok(Answer::none())
+}
+
+/// A session that noted nothing and changed nothing leaves no page.
+fn file_in_wiki(scene: &Scene<'_>, state: &Session) -> Result<()> {
+    let store = &scene.project.store;
+    if store.page_names().is_empty() {
+        return Ok(());
+    }
+    let (notepad, memory): (Notepad, Memory) =
+        (store.read(notepad::FILE)?, store.read(memory::FILE)?);
+    let notes = [notepad.working, notepad.manual, memory.notes, memory.directives].concat();
+    let new_notes =
+        notes.iter().filter(|note| state.started.is_some_and(|started| note.written >= started));
+    let sections = [
+        text::list("## Notes\n", new_notes.map(|note| text::line(&note.text, 1000))),
+        text::list(
+            "## Files changed\n",
+            state.changed_files.iter().map(|file| text::line(file, 200)),
+        ),
+    ];
+    let body = text::join(sections, "\n\n");
+    if !body.is_empty() {
+        let name = format!("{}{}", wiki::SESSION_PREFIX, scene.session.id);
+        let title = format!("Session: {}", text::line(&state.request, 60));
+        store.add_to_page(Page { name, title, tags: vec!["session".to_owned()], body })?;
+    }
+    Ok(())
+}

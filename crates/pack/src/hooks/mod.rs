@@ -1,0 +1,241 @@
+//! The hook process: one for each event, which serves every feature of that event.
+
+mod after_tool;
+mod before_tool;
+mod compact;
+mod end;
+mod prompt;
+mod rules;
+mod skills;
+mod start;
+mod stop;
+mod subagents;
+
+use std::cell::OnceCell;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use hookrig_protocol::events::{PermissionRequest, SetupTrigger, StartSource};
+use hookrig_protocol::{Answer, Deadline, Event, Hook, Input, Outcome, Payload};
+
+use crate::config::Config;
+use crate::feature::{Feature, Switches};
+use crate::state::session::{self, Session};
+use crate::{Machine, Project, approval, text};
+
+/// How an `until` command ended.
+pub enum Verdict {
+    Passed,
+    /// `ending` follows "it": "exited with code 1".
+    Failed {
+        ending: String,
+        output: String,
+    },
+}
+
+/// Runs a shell command in a folder, for at most the given time.
+pub type RunCommand = fn(&str, &Path, Duration) -> Verdict;
+
+/// The shortest `timeout` in `hooks.json`, in seconds. It holds until the event is known.
+const SHORTEST_TIMEOUT: u64 = 5;
+/// How long before the agent's timeout the hook gives up by itself.
+const MARGIN: Duration = Duration::from_millis(500);
+
+/// Reads one event from stdin, prints one line of JSON and exits with 0.
+pub fn serve(machine: Result<Machine>, run_command: RunCommand) -> ! {
+    let deadline = Deadline::after(Duration::from_secs(SHORTEST_TIMEOUT).saturating_sub(MARGIN));
+    let machine = match machine {
+        Ok(machine) => machine,
+        Err(error) => {
+            eprintln!("hookrig-pack: {error:#}");
+            Hook::new().run()
+        }
+    };
+    let process = Process { switches: Switches::read(&machine), machine, deadline, run_command };
+    Hook::new()
+        .on(process.handler(start::setup))
+        .on(process.handler(start::session_start))
+        .on(process.handler(prompt::submitted))
+        .on(process.handler(before_tool::enforce))
+        .on(process.handler(permission_request))
+        .on(process.handler(|scene, input| Ok(after_tool::succeeded(scene, input))))
+        .on(process.handler(after_tool::failed))
+        .on(process.handler(subagents::started))
+        .on(process.handler(subagents::stopped))
+        .on(process.handler(compact::checkpoint))
+        .on(process.handler(stop::stop))
+        .on(process.handler(end::session_end))
+        .run()
+}
+
+/// The `timeout` of an event's handler in `hooks.json`, in seconds. Stop's also allows for the
+/// `until` command, and the setups have their own.
+pub(crate) fn timeout(event: Event) -> u64 {
+    match event {
+        Event::SessionEnd => 30,
+        Event::SessionStart | Event::UserPromptSubmit | Event::PreCompact | Event::Stop => 10,
+        _ => SHORTEST_TIMEOUT,
+    }
+}
+
+/// The two occasions of Setup, which SessionStart can also name as its source.
+#[derive(Clone, Copy)]
+pub(crate) enum Chore {
+    Init,
+    Maintenance,
+}
+
+impl Chore {
+    fn of_trigger(trigger: SetupTrigger) -> Option<Self> {
+        match trigger {
+            SetupTrigger::Init => Some(Self::Init),
+            SetupTrigger::Maintenance => Some(Self::Maintenance),
+            _ => None,
+        }
+    }
+
+    fn of_source(source: StartSource) -> Option<Self> {
+        match source {
+            StartSource::Init => Some(Self::Init),
+            StartSource::Maintenance => Some(Self::Maintenance),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn timeout(self) -> u64 {
+        match self {
+            Self::Init => 30,
+            Self::Maintenance => 60,
+        }
+    }
+}
+
+struct Process {
+    machine: Machine,
+    switches: Switches,
+    deadline: Deadline,
+    run_command: RunCommand,
+}
+
+impl Process {
+    fn handler<E: Payload>(
+        &self,
+        handle: fn(&Scene<'_>, &Input<E>) -> Result<Answer<E>>,
+    ) -> impl Fn(Input<E>) -> Outcome<E> {
+        move |input| {
+            if self.switches.disabled_by.is_some() {
+                return Ok(Answer::none());
+            }
+            session::check_id(&input.session.id)?;
+            if !input.session.cwd.is_absolute() {
+                return Err("the input has no absolute cwd".into());
+            }
+            self.deadline.extend(Duration::from_secs(timeout(E::EVENT) - SHORTEST_TIMEOUT));
+            let project = Project::find(&self.machine, &input.session.cwd);
+            let scene =
+                Scene { process: self, project, session: &input.session, config: OnceCell::new() };
+            handle(&scene, &input).map_err(|error| format!("{error:#}").into())
+        }
+    }
+}
+
+/// Everything around one event.
+struct Scene<'a> {
+    process: &'a Process,
+    project: Project,
+    session: &'a hookrig_protocol::Session,
+    config: OnceCell<Config>,
+}
+
+impl Scene<'_> {
+    fn is_on(&self, feature: Feature) -> bool {
+        self.process.switches.allow(feature)
+    }
+
+    /// Runs one feature, if it is on. Its failure costs the event's other features nothing.
+    fn run<T: Default>(&self, feature: Feature, work: impl FnOnce() -> Result<T>) -> T {
+        if self.is_on(feature) { or_report(work()) } else { T::default() }
+    }
+
+    fn config(&self) -> &Config {
+        self.config.get_or_init(|| Config::load(&self.process.machine, &self.project))
+    }
+
+    fn is_in_subagent(&self) -> bool {
+        self.session.agent_id.is_some()
+    }
+
+    fn state(&self) -> Result<Session> {
+        self.project.store.session(&self.session.id)
+    }
+
+    fn update<R>(&self, change: impl FnOnce(&mut Session) -> R) -> Result<R> {
+        self.project.store.update_session(&self.session.id, change)
+    }
+
+    /// Notes a tool call for the loop. Only the loop's own switch stops this, or skipping another
+    /// feature would make a busy loop look idle.
+    fn record_work(&self) {
+        self.run(Feature::PersistentMode, || {
+            if self.state()?.runs.is_empty() { Ok(()) } else { self.update(Session::record_work) }
+        });
+    }
+
+    /// What is waiting to be told to the parent, if this is one of its events.
+    fn take_notices(&self) -> String {
+        self.run(Feature::VerifyDeliverables, || {
+            if self.is_in_subagent() || self.state()?.notices.is_empty() {
+                return Ok(String::new());
+            }
+            Ok(text::join(self.update(|state| std::mem::take(&mut state.notices))?, "\n"))
+        })
+    }
+
+    /// Keeps the `items` whose fingerprints this agent has not been shown, as far as `fits` says.
+    fn first_showing<T>(
+        &self,
+        items: Vec<(String, T)>,
+        mut fits: impl FnMut(&T) -> bool,
+    ) -> Result<Vec<T>> {
+        if items.is_empty() {
+            return Ok(Vec::new());
+        }
+        // A subagent has a context of its own.
+        let agent = self.session.agent_id.as_deref().unwrap_or_default();
+        self.update(|state| {
+            let mut is_new = |(identity, item): &(String, T)| {
+                let key = text::fingerprint(format!("{agent}\n{identity}"));
+                !state.shown.contains(&key) && fits(item) && state.shown.insert(key)
+            };
+            items.into_iter().filter(&mut is_new).map(|(_, item)| item).collect()
+        })
+    }
+}
+
+fn or_report<T: Default>(outcome: Result<T>) -> T {
+    outcome.inspect_err(|error| eprintln!("hookrig-pack: {error:#}")).unwrap_or_default()
+}
+
+/// Adds a notice for the user, unless it is empty.
+fn telling_user<E: Payload>(answer: Answer<E>, message: &str) -> Answer<E> {
+    if message.is_empty() {
+        answer
+    } else {
+        answer.with_message(format!("hookrig-pack: {}", text::inert(message)))
+    }
+}
+
+fn permission_request(
+    scene: &Scene<'_>,
+    input: &Input<PermissionRequest>,
+) -> Result<Answer<PermissionRequest>> {
+    let is_approved = scene.is_on(Feature::PermissionHandler)
+        && approval::approves(&scene.process.machine, &scene.project, scene.config(), input)?;
+    Ok(if is_approved { Answer::approve() } else { Answer::none() })
+}
+
+/// The name of one of the pack's own MCP tools, from the name that the agent gives it.
+fn own_tool(name: &str) -> Option<&str> {
+    name.strip_prefix("mcp__plugin_hookrig-pack_t__")
+}

@@ -1,0 +1,124 @@
+//! UserPromptSubmit: keywords start and cancel modes, and triggers point at skills.
+
+use anyhow::Result;
+use hookrig_protocol::events::UserPromptSubmit;
+use hookrig_protocol::{Answer, Input};
+
+use super::{Scene, or_report, skills, telling_user};
+use crate::feature::Feature;
+use crate::keywords::{self, Action};
+use crate::state::mode::{Mode, Run, Until};
+use crate::state::now;
+use crate::state::session::Session;
+use crate::{plugin, text};
+
+const MAX_ECHO_CHARS: usize = 1200;
+
+pub(super) fn submitted(
+    scene: &Scene<'_>,
+    input: &Input<UserPromptSubmit>,
+) -> Result<Answer<UserPromptSubmit>> {
+    // Claude Code also submits prompts of its own: reports, and wake-ups that the model scheduled.
+    let is_typed = matches!(input.source.as_deref(), None | Some("user" | "sdk"));
+    if scene.is_in_subagent() || !is_typed || keywords::is_relayed(&input.prompt) {
+        return Ok(Answer::context(scene.take_notices()));
+    }
+    let readers = [
+        Feature::PreCompact,
+        Feature::CodeSimplifier,
+        Feature::WikiSessionEnd,
+        Feature::PersistentMode,
+    ];
+    if readers.into_iter().any(|feature| scene.is_on(feature)) {
+        or_report(scene.update(|state| begin_turn(state, &input.prompt)));
+    }
+    let (context, message) = if scene.is_on(Feature::KeywordDetector) {
+        act_on_keywords(scene, &input.prompt)?
+    } else {
+        Default::default()
+    };
+    let answer = Answer::context(context)
+        .with_context(scene.run(Feature::SkillInjector, || skills::matching(scene, &input.prompt)))
+        .with_context(scene.take_notices());
+    Ok(telling_user(answer, &message))
+}
+
+fn begin_turn(state: &mut Session, prompt: &str) {
+    state.started.get_or_insert_with(now);
+    state.request = text::clip(prompt, 500);
+    state.changed_this_turn.clear();
+    state.asked_to_simplify = false;
+}
+
+/// Returns what the model is told, and what the user is.
+fn act_on_keywords(scene: &Scene<'_>, prompt: &str) -> Result<(String, String)> {
+    let found = keywords::find(prompt, scene.config());
+    if found.actions.contains(&Action::Cancel) {
+        return cancel(scene);
+    }
+    let (mut paragraphs, mut runs) = (Vec::new(), Vec::new());
+    for action in &found.actions {
+        let body = match action {
+            Action::Start(mode) => {
+                let until = found.until.clone().filter(|_| *mode == Mode::Ralph);
+                let until =
+                    until.map(|command| Until { command, folder: scene.session.cwd.clone() });
+                let run = Run::start(*mode, prompt, until);
+                let body = format!(
+                    "{}\n{}",
+                    skill_pointer(scene, mode.name()),
+                    run.way_out(&scene.session.id)
+                );
+                runs.push(run);
+                body
+            }
+            Action::Wiki => skill_pointer(scene, "wiki"),
+            Action::Hint { paragraph, .. } => text::inert(paragraph),
+            Action::Cancel => continue,
+        };
+        paragraphs.push(format!(
+            "[MAGIC KEYWORD: {}]\n{body}",
+            text::line(&action.name().to_uppercase(), 60)
+        ));
+    }
+    let loops = runs.iter().filter(|run| run.mode.cap() > 0).map(|run| match &run.until {
+        Some(until) => format!("{} is on until `{}` passes.", run.mode, until.command),
+        None => format!("{} is on.", run.mode),
+    });
+    let mut message = text::join(loops, " ");
+    if !message.is_empty() {
+        message.push_str(" Type cancelomc to stop.");
+    }
+    if !runs.is_empty() {
+        paragraphs.push(format!("Request:\n{}", text::quoted(&text::clip(prompt, MAX_ECHO_CHARS))));
+        scene.update(|state| runs.into_iter().for_each(|run| state.start(run)))?;
+    }
+    Ok((paragraphs.join("\n\n"), message))
+}
+
+fn cancel(scene: &Scene<'_>) -> Result<(String, String)> {
+    let names: Vec<_> = scene.update(Session::cancel)?.iter().map(|run| run.mode.name()).collect();
+    let outcome = if names.is_empty() {
+        "no mode was active.".to_owned()
+    } else {
+        format!("cancelled {}.", names.join(" and "))
+    };
+    let context = format!(
+        "[MAGIC KEYWORD: CANCEL]\nThe user asked to stop, and the pack has acted: {outcome} No tool call is \
+         needed. Do not go on with that work; say where it stands, and answer the rest of the prompt."
+    );
+    Ok((context, outcome))
+}
+
+/// Claude Code has a Skill tool, OMP reads `skill://` addresses, and both can read the file.
+pub(super) fn skill_pointer(scene: &Scene<'_>, name: &str) -> String {
+    let root = scene.process.machine.folder("CLAUDE_PLUGIN_ROOT");
+    let file = root.map(|root| {
+        format!(" Its file is {}.", root.join("skills").join(name).join("SKILL.md").display())
+    });
+    format!(
+        "Follow the {name} skill. Load it with the Skill tool ({}:{name}) or, without that tool, read skill://{name}.{}",
+        plugin::NAME,
+        file.unwrap_or_default()
+    )
+}

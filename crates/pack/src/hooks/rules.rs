@@ -1,0 +1,57 @@
+//! Gives the model a project's rules for a file, the first time that it touches such a file.
+
+use std::path::Path;
+
+use anyhow::Result;
+use ignore::overrides::OverrideBuilder;
+
+use super::Scene;
+use crate::frontmatter::{self, Document};
+use crate::text;
+
+const FOLDERS: [&str; 3] = [".claude/rules", ".cursor/rules", ".github/instructions"];
+/// This one has no header, and applies everywhere.
+const COPILOT_FILE: &str = ".github/copilot-instructions.md";
+const MAX_RULE_CHARS: usize = 4000;
+/// Past 10,000 characters the agent gives the model a preview instead. The rest waits its turn.
+const MAX_TOTAL_CHARS: usize = 9000;
+
+/// `file` is relative to the project's root.
+pub(super) fn for_file(scene: &Scene<'_>, file: &str) -> Result<String> {
+    let root = &scene.project.root;
+    let sources = FOLDERS.iter().flat_map(|folder| frontmatter::files_in(&root.join(folder)));
+    let applying = sources.chain([root.join(COPILOT_FILE)]).filter_map(|source| {
+        // A link must not turn a file from elsewhere, such as a key, into a rule.
+        let name = scene.project.relative(&source)?;
+        let content = text::read(&source).ok()?;
+        let rule = Document::parse(&content);
+        if rule.body.is_empty() || !(name == COPILOT_FILE || applies(&rule, root, file)) {
+            return None;
+        }
+        let shown = format!(
+            "Project rule from {name}, which applies to {file}:\n{}",
+            text::clip(rule.body, MAX_RULE_CHARS)
+        );
+        Some((text::fingerprint(rule.body), text::inert(&shown)))
+    });
+    let mut length = 0;
+    let fits = |rule: &String| {
+        length += rule.chars().count();
+        length <= MAX_TOTAL_CHARS
+    };
+    Ok(scene.first_showing(applying.collect(), fits)?.join("\n\n"))
+}
+
+fn applies(rule: &Document<'_>, root: &Path, file: &str) -> bool {
+    if rule.text("alwaysApply").is_some_and(|value| value.eq_ignore_ascii_case("true")) {
+        return true;
+    }
+    let mut globs = OverrideBuilder::new(root);
+    for glob in ["globs", "paths", "applyTo"].iter().flat_map(|key| rule.list(key)) {
+        // A malformed glob matches nothing, and the rule's others still count.
+        let _ = globs.add(glob.trim_start_matches("./"));
+    }
+    let Ok(globs) = globs.build() else { return false };
+    let mut places = Path::new(file).ancestors().filter(|place| !place.as_os_str().is_empty());
+    places.any(|place| globs.matched(place, place != Path::new(file)).is_whitelist())
+}

@@ -1,0 +1,65 @@
+//! Points the model at the user's skills whose triggers a prompt holds.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Scene;
+use crate::frontmatter::{self, Document};
+use crate::text;
+
+const MAX_SKILLS: usize = 5;
+const MAX_SKILL_CHARS: usize = 1000;
+const MAX_TOTAL_CHARS: usize = 3000;
+const HEADING: &str =
+    "These skills have triggers that match the prompt. Read the file of any that helps:";
+
+pub(super) fn matching(scene: &Scene<'_>, prompt: &str) -> Result<String> {
+    let machine = &scene.process.machine;
+    let in_project =
+        [".claude", ".omp", ".agents", ".omc"].map(|folder| scene.project.root.join(folder));
+    let of_user = [
+        machine.claude.clone(),
+        machine.home.join(".omp/agent"),
+        machine.home.join(".agents"),
+        machine.home.join(".omc"),
+    ];
+    let files = in_project
+        .iter()
+        .chain(&of_user)
+        .flat_map(|folder| frontmatter::files_in(&folder.join("skills")));
+    let prompt = prompt.to_lowercase();
+    let matches = files.filter_map(|file| descriptor(&file, &prompt)).collect();
+
+    let (mut count, mut length) = (0, HEADING.len());
+    let fits = |descriptor: &String| {
+        (count, length) = (count + 1, length + descriptor.chars().count() + "\n- ".len());
+        count <= MAX_SKILLS && length <= MAX_TOTAL_CHARS
+    };
+    Ok(text::list(HEADING, scene.first_showing(matches, fits)?))
+}
+
+/// The skill's identity and its line, if one of its triggers is in `prompt`.
+fn descriptor(file: &Path, prompt: &str) -> Option<(String, String)> {
+    let content = text::read(file).ok()?;
+    let skill = Document::parse(&content);
+    skill.list("triggers").iter().find(|trigger| holds_phrase(prompt, &trigger.to_lowercase()))?;
+    let named_by = if file.ends_with("SKILL.md") { file.parent()? } else { file };
+    let name = skill
+        .text("name")
+        .or_else(|| Some(named_by.file_stem()?.to_string_lossy().into_owned()))?;
+    let line =
+        format!("{name} ({}): {}", file.display(), skill.text("description").unwrap_or_default());
+    Some((format!("skill {name}"), text::line(&line, MAX_SKILL_CHARS)))
+}
+
+/// `go` is not in `good`. Korean and Japanese attach their particles, so any neighbour will do.
+fn holds_phrase(prompt: &str, phrase: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphanumeric();
+    prompt.match_indices(phrase).any(|(at, _)| {
+        let joins_left = phrase.starts_with(is_letter) && prompt[..at].ends_with(is_letter);
+        let joins_right =
+            phrase.ends_with(is_letter) && prompt[at + phrase.len()..].starts_with(is_letter);
+        !joins_left && !joins_right
+    })
+}

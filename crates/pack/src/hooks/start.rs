@@ -1,0 +1,139 @@
+//! Setup and SessionStart: prepare, tidy, and restore what the model should know.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use hookrig_protocol::events::{SessionStart, Setup, StartSource};
+use hookrig_protocol::{Answer, Event, Input};
+
+use super::{Chore, Scene, prompt, telling_user, timeout};
+use crate::feature::Feature;
+use crate::state::memory::{self, Memory};
+use crate::state::notepad::{self, Notepad};
+use crate::state::{DAY, age};
+use crate::text;
+
+const BUDGET_CHARS: usize = 6000;
+const MAX_SUMMARY_CHARS: usize = 650;
+const MAX_NOTE_CHARS: usize = 300;
+const MAX_INDEX_LINES: usize = 30;
+const HEADING: &str = "Background from hookrig-pack. The user's newest request comes first.";
+
+pub(super) fn setup(scene: &Scene<'_>, input: &Input<Setup>) -> Result<Answer<Setup>> {
+    let report =
+        Chore::of_trigger(input.trigger).map(|chore| carry_out(scene, chore, Event::Setup));
+    Ok(telling_user(Answer::none(), &report.transpose()?.unwrap_or_default()))
+}
+
+pub(super) fn session_start(
+    scene: &Scene<'_>,
+    input: &Input<SessionStart>,
+) -> Result<Answer<SessionStart>> {
+    if let Some(chore) = Chore::of_source(input.source) {
+        return Ok(telling_user(Answer::none(), &carry_out(scene, chore, Event::SessionStart)?));
+    }
+    // A subagent that compacts must not take over its parent's task.
+    if scene.is_in_subagent() {
+        return Ok(Answer::none());
+    }
+    let store = &scene.project.store;
+    let is_compact = input.source == StartSource::Compact;
+    let [modes, checkpoint] = scene.run(Feature::SessionStart, || restore(scene, is_compact));
+    let [priority, permanent, working] = scene.run(Feature::SessionStart, || {
+        Ok(store.read::<Notepad>(notepad::FILE)?.sections(MAX_NOTE_CHARS))
+    });
+    let [directives, summary, notes] = scene.run(Feature::ProjectMemorySession, || {
+        let memory: Memory = store.read(memory::FILE)?;
+        let summary = text::clip(&memory.summary(&scene.project.root, 3), MAX_SUMMARY_CHARS);
+        Ok([memory.directives(MAX_NOTE_CHARS), summary, memory.notes(MAX_NOTE_CHARS)])
+    });
+    let index = scene.run(Feature::WikiSessionStart, || Ok(wiki_index(scene)));
+    let context = within_budget(&[
+        scene.take_notices(),
+        modes,
+        checkpoint,
+        priority,
+        directives,
+        summary,
+        permanent,
+        working,
+        notes,
+        index,
+    ]);
+    let problems = scene.run(Feature::SessionStart, || {
+        Ok(if is_compact { String::new() } else { scene.config().problems.join("\n") })
+    });
+    Ok(telling_user(Answer::context(context), &problems))
+}
+
+/// Does the chore, and returns what the user should hear of it.
+fn carry_out(scene: &Scene<'_>, chore: Chore, event: Event) -> Result<String> {
+    scene.process.deadline.extend(Duration::from_secs(chore.timeout() - timeout(event)));
+    let store = &scene.project.store;
+    match chore {
+        Chore::Init if scene.is_on(Feature::SetupInit) => {
+            let unusable = store.lock().err().map(|error| format!("{error:#}"));
+            Ok(text::join(unusable.into_iter().chain(scene.config().problems.clone()), "\n"))
+        }
+        Chore::Maintenance if scene.is_on(Feature::SetupMaintenance) => {
+            Ok(match (store.prune_sessions()?, store.update(notepad::FILE, Notepad::prune)?) {
+                (0, 0) => String::new(),
+                (sessions, notes) => {
+                    format!("pruned old state (sessions: {sessions}, working notes: {notes}).")
+                }
+            })
+        }
+        _ => Ok(String::new()),
+    }
+}
+
+/// The active modes, and after a compaction the checkpoint, which is given once.
+fn restore(scene: &Scene<'_>, is_compact: bool) -> Result<[String; 2]> {
+    let checkpoint = if is_compact {
+        let length = scene.session.transcript_path.metadata().map_or(0, |file| file.len());
+        scene.update(|state| {
+            state.compacted_at = length;
+            // The summary does not hold the rules and skills that the model was given.
+            state.shown.clear();
+            state.checkpoint.take().filter(|checkpoint| age(checkpoint.taken) < DAY)
+        })?
+    } else {
+        None
+    };
+    let state = scene.state()?;
+    let modes = state.live_runs().map(|run| {
+        let (pointer, way_out) =
+            (prompt::skill_pointer(scene, run.mode.name()), run.way_out(&scene.session.id));
+        format!("{} is active. {pointer} {way_out}\n{}", run.mode, run.standing())
+    });
+    Ok([
+        text::join(modes, "\n\n"),
+        checkpoint.map(|checkpoint| checkpoint.text).unwrap_or_default(),
+    ])
+}
+
+fn wiki_index(scene: &Scene<'_>) -> String {
+    let store = &scene.project.store;
+    let heading = format!(
+        "The project's wiki (pages: {}; tools wiki_query and wiki_read):",
+        store.page_names().len()
+    );
+    text::list(&heading, store.pages().take(MAX_INDEX_LINES).map(|page| page.index_line()))
+}
+
+/// Fits the sections, which come in order of importance, into the one budget. Each leaves a
+/// little room for those after it, so that a long list cannot push the wiki out altogether.
+fn within_budget<const N: usize>(sections: &[String; N]) -> String {
+    const RESERVED_CHARS: usize = 400;
+    let lengths = sections.each_ref().map(|section| section.chars().count());
+    let mut left = BUDGET_CHARS - HEADING.len() - 2 * N;
+    let fitted = sections.iter().enumerate().map(|(index, section)| {
+        let reserved: usize =
+            lengths[index + 1..].iter().map(|&length| length.min(RESERVED_CHARS)).sum();
+        let section = text::clip(section, left - reserved);
+        left -= section.chars().count();
+        section
+    });
+    let body = text::join(fitted, "\n\n");
+    if body.is_empty() { body } else { format!("{HEADING}\n\n{body}") }
+}

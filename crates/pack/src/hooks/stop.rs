@@ -1,0 +1,178 @@
+//! Stop: keeps an active mode working, for a bounded time, and otherwise lets the turn end.
+
+use anyhow::Result;
+use hookrig_protocol::events::Stop;
+use hookrig_protocol::{Answer, Input};
+
+use super::{Scene, Verdict, telling_user};
+use crate::feature::Feature;
+use crate::state::mode::Run;
+use crate::state::session::Session;
+use crate::state::{MINUTE, age, now};
+use crate::{text, transcript};
+
+const WARNING_PERCENT: u64 = 75;
+const MAX_WARNINGS: u32 = 2;
+/// A context this full has not been compacted in time, and another request would not fit.
+const FULL_PERCENT: u64 = 95;
+/// This also keeps the loop well inside the agent's limit of eight idle blocks.
+const MAX_IDLE_STOPS: u32 = 2;
+const MAX_OUTPUT_CHARS: usize = 4000;
+const MAX_FILES_TO_SIMPLIFY: usize = 10;
+
+/// What the modes make of a Stop.
+#[derive(Default)]
+struct Ruling {
+    /// Why the agent must go on, if it must.
+    reason: String,
+    /// What the user is told.
+    message: String,
+}
+
+pub(super) fn stop(scene: &Scene<'_>, input: &Input<Stop>) -> Result<Answer<Stop>> {
+    let state = scene.state()?;
+    let percent = transcript::context_percent(scene.session, state.compacted_at).unwrap_or(0);
+    let Ruling { mut reason, message } =
+        scene.run(Feature::PersistentMode, || keep_working(scene, input, &state, percent));
+    if reason.is_empty() && percent < FULL_PERCENT && !is_waiting(input, &state) {
+        reason = scene.run(Feature::CodeSimplifier, || ask_to_simplify(scene, &state));
+    }
+    let warning = scene.run(Feature::ContextGuardStop, || warn_of_context(scene, percent));
+    let reason = text::join([reason, scene.take_notices()], "\n\n");
+    let answer = if reason.is_empty() { Answer::none() } else { Answer::block(reason) };
+    Ok(telling_user(answer, &text::join([message, warning], " ")))
+}
+
+fn keep_working(scene: &Scene<'_>, input: &Stop, state: &Session, percent: u64) -> Result<Ruling> {
+    if state.runs.is_empty() || is_waiting(input, state) {
+        return Ok(Ruling::default());
+    }
+    // The command may run for minutes, so it runs without the lock, and cancel works meanwhile.
+    let checked = state.live_runs().find_map(|run| Some((run.started, run.until.as_ref()?))).map(
+        |(started, until)| {
+            let timeout = scene.config().until_timeout();
+            scene.process.deadline.extend(timeout);
+            (started, (scene.process.run_command)(&until.command, &until.folder, timeout))
+        },
+    );
+    scene.update(|state| {
+        state.runs.retain(|run| !run.is_stale() && run.mode.cap() > 0);
+        let verdict = checked
+            .filter(|(started, _)| state.runs.first().is_some_and(|run| run.started == *started));
+        rule(state, verdict.map(|(_, verdict)| verdict), percent, &scene.session.id)
+    })
+}
+
+/// Modes that were started together serve one task, so they end together.
+fn rule(state: &mut Session, verdict: Option<Verdict>, percent: u64, session_id: &str) -> Ruling {
+    let Some(run) = state.runs.first() else { return Ruling::default() };
+    let (mode, cap) = (run.mode, run.mode.cap());
+    let command =
+        run.until.as_ref().map(|until| text::line(&until.command, 300)).unwrap_or_default();
+    state.idle_stops = if std::mem::take(&mut state.has_worked) { 0 } else { state.idle_stops + 1 };
+    let still_fails =
+        if verdict.is_some() { format!(" `{command}` still fails.") } else { String::new() };
+    let ending = match verdict {
+        Some(Verdict::Passed) => Some(format!("{mode} is done: `{command}` passes.")),
+        _ if run.continuations >= cap => {
+            Some(format!("{mode} ended at its cap of {cap} rounds.{still_fails}"))
+        }
+        _ if state.idle_stops >= MAX_IDLE_STOPS => Some(format!(
+            "{mode} ended: the model stopped twice without using a tool.{still_fails}"
+        )),
+        _ => None,
+    };
+    if let Some(message) = ending {
+        state.cancel();
+        state.idle_stops = 0;
+        return Ruling { message, ..Ruling::default() };
+    }
+    if percent >= FULL_PERCENT {
+        let message = format!(
+            "{mode} is paused, as the context is full. Run /compact, then send a prompt to go on."
+        );
+        return Ruling { message, ..Ruling::default() };
+    }
+    for run in &mut state.runs {
+        (run.continuations, run.touched) = (run.continuations + 1, now());
+    }
+    let reason = reason(&state.runs[0], verdict, &command, session_id);
+    // Each mode's own cap holds, also while another speaks for it.
+    let speaker = state.runs[0].mode;
+    state.runs.retain(|run| run.mode == speaker || run.continuations < run.mode.cap());
+    Ruling { reason, ..Ruling::default() }
+}
+
+fn reason(run: &Run, verdict: Option<Verdict>, command: &str, session_id: &str) -> String {
+    let failure = match verdict {
+        Some(Verdict::Failed { ending, output }) if output.trim().is_empty() => {
+            format!("`{command}` {ending}, with no output.")
+        }
+        Some(Verdict::Failed { ending, output }) => {
+            format!(
+                "`{command}` {ending}:\n{}",
+                text::quoted(&text::tail(&output, MAX_OUTPUT_CHARS))
+            )
+        }
+        _ => String::new(),
+    };
+    let heading = format!(
+        "[{} LOOP {}/{}] The task is not finished. Take the next step.",
+        run.mode.name().to_uppercase(),
+        run.continuations,
+        run.mode.cap()
+    );
+    text::join(
+        [
+            heading,
+            run.standing(),
+            failure,
+            format!("{} The user can type cancelomc.", run.way_out(session_id)),
+        ],
+        "\n",
+    )
+}
+
+/// Whether the agent stops only to wait for something that will wake it.
+fn is_waiting(input: &Stop, state: &Session) -> bool {
+    let is_running = |task: &serde_json::Value| {
+        !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed"))
+    };
+    let has_tasks = match &input.background_tasks {
+        Some(tasks) => tasks.iter().any(is_running),
+        // The agent's own list is better: a subagent that was interrupted never reports its stop.
+        None => state.subagents.values().any(|subagent| age(subagent.started) < 30 * MINUTE),
+    };
+    has_tasks || input.session_crons.iter().flatten().any(|wake_up| wake_up["recurring"] != true)
+}
+
+fn warn_of_context(scene: &Scene<'_>, percent: u64) -> Result<String> {
+    let warns = percent >= WARNING_PERCENT
+        && scene.update(|state| {
+            let warns = state.context_warnings < MAX_WARNINGS;
+            state.context_warnings += u32::from(warns);
+            warns
+        })?;
+    Ok(if warns {
+        format!("The context is {percent}% full; /compact makes room.")
+    } else {
+        String::new()
+    })
+}
+
+fn ask_to_simplify(scene: &Scene<'_>, state: &Session) -> Result<String> {
+    const SOURCE: &str = "rs ts tsx js jsx mjs cjs py go java kt rb php c h cc cpp hpp cs swift scala ex zig sh lua vue svelte";
+    let is_source = |file: &&String| {
+        file.rsplit_once('.').is_some_and(|(_, extension)| text::is_in(SOURCE, extension))
+    };
+    let files = state.changed_this_turn.iter().rev().filter(is_source).take(MAX_FILES_TO_SIMPLIFY);
+    let request = text::list(
+        "Before you finish, reread your changes to these files. Remove needless code, repetition and comments that \
+         say nothing, without changing behaviour:",
+        files.map(|file| text::line(file, 200)),
+    );
+    let asks = !request.is_empty()
+        && scene.config().simplify
+        && !scene.update(|state| std::mem::replace(&mut state.asked_to_simplify, true))?;
+    Ok(if asks { request } else { String::new() })
+}

@@ -1,0 +1,399 @@
+//! The shapes of an English command: "ralph: …", "ralph fix …", "use ralph to …", "… in ralph mode".
+
+use super::prose::QUOTED;
+use super::words::{
+    ACTIVATIONS, AFTER_ACTIVATION, DETERMINERS, FILLERS, FINITE_VERBS, FRAMES, NEGATIONS,
+    NOT_TASKS, QUESTION_WORDS, SUBORDINATORS, TEXT_NOUNS, TOPIC_NOUNS, TOPIC_VERBS, WITH_VERBS,
+    WORK_VERBS,
+};
+use super::{Action, Mention};
+use crate::text::is_in;
+
+pub(super) fn is_command(mention: &Mention<'_>) -> bool {
+    let (before, after) = (words(mention.before), words(mention.after));
+    let (says_mode, after) = match after.as_slice() {
+        ["mode" | "loop" | "workflow" | "skill", rest @ ..] => (true, rest),
+        all => (false, all),
+    };
+    let sentence = Sentence { mention, before: without_fillers(&before), after, says_mode };
+    if sentence.before.is_empty() && matches!(after.first(), Some(&(":" | "："))) {
+        return sentence.labels_a_task();
+    }
+    let is_request =
+        before.windows(2).any(|pair| is_in("can could would will", pair[0]) && pair[1] == "you");
+    let is_question = mention.has_question_mark
+        || sentence.before.first().is_some_and(|word| is_in(QUESTION_WORDS, word));
+    if is_question
+        && !(is_request && sentence.before.first().is_none_or(|word| !is_in(QUESTION_WORDS, word)))
+    {
+        return false;
+    }
+    match &mention.name.action {
+        Action::Cancel => sentence.cancels(),
+        Action::Wiki => {
+            sentence.before.is_empty()
+                && after.first().is_some_and(|word| is_in("this add query search list", word))
+        }
+        Action::Hint { .. } if sentence.asks_for_hint() => true,
+        _ if sentence.before.is_empty() => sentence.leads(),
+        _ => {
+            !mention.has_other_meaning()
+                && (sentence.follows_activation() || sentence.says_how() || sentence.trails())
+        }
+    }
+}
+
+struct Sentence<'a> {
+    mention: &'a Mention<'a>,
+    /// Without the fillers that open it.
+    before: &'a [&'a str],
+    /// Without a leading "mode".
+    after: &'a [&'a str],
+    says_mode: bool,
+}
+
+impl Sentence<'_> {
+    /// "Ralph" or "Autopilot", as a person's or a product's name is written.
+    fn looks_like_proper_noun(&self) -> bool {
+        let mut letters = self.mention.typed.chars();
+        let is_titled =
+            letters.next().is_some_and(char::is_uppercase) && letters.any(char::is_lowercase);
+        is_titled && !self.mention.name.is_coined && !self.says_mode
+    }
+
+    /// "ralph: …", unless it is a setting, a program's complaint, a line of a chat or a question.
+    fn labels_a_task(&self) -> bool {
+        let mention = self.mention;
+        let task = &self.after[1..];
+        let is_label = |line: &str| {
+            line.trim()
+                .split_once(':')
+                .is_some_and(|(label, _)| !label.is_empty() && !label.contains(' '))
+        };
+        let next_line = mention.rest.lines().skip(1).find(|line| !line.trim().is_empty());
+        let last_line = mention.earlier.lines().rfind(|line| !line.trim().is_empty());
+        let is_among_labels = next_line.into_iter().chain(last_line).any(is_label);
+        if starts_with_work(task) {
+            return !(self.looks_like_proper_noun() && is_among_labels);
+        }
+        let is_last = !mention.rest[mention.after.len()..].contains(char::is_alphanumeric);
+        // With its task on later lines, a label needs prose there. Indented lines are a setting's.
+        let is_empty = task.is_empty()
+            && mention
+                .rest
+                .split_once('\n')
+                .is_some_and(|(_, below)| below.starts_with('\n') && below.contains('?'));
+        let is_value = is_empty
+            || task.len() == 1 && task[0].is_ascii() && !task[0].starts_with(char::from(QUOTED));
+        let is_asked = mention.has_question_mark && is_last;
+        // A label further down, or a definition, is part of something that the user is showing.
+        let defines =
+            task.first().is_some_and(|word| is_in("a an", word)) && mention.rest.contains('?');
+        (mention.leads_prompt() || mention.name.is_coined)
+            && !(is_value
+                || is_asked
+                || defines
+                || is_among_labels
+                || strip_any(task, NOT_TASKS).is_some())
+            && !(self.looks_like_proper_noun() && mention.rest.contains('?'))
+    }
+
+    /// The name opens its sentence.
+    fn leads(&self) -> bool {
+        let mention = self.mention;
+        let is_coined = mention.name.is_coined;
+        if self.looks_like_proper_noun() && (!mention.leads_prompt() || mention.has_other_meaning())
+        {
+            return false;
+        }
+        let task = match self.after {
+            [] | ["please" | "now" | "on"] | [",", "please"] => return self.stands_as_a_sentence(),
+            ["," | "-" | "--" | "—" | "–", task @ ..] | ["on", "," | ":", task @ ..] => {
+                return starts_with_work(task);
+            }
+            task => task,
+        };
+        let takes_object = match task[0] {
+            "until" | "till" => return true,
+            "don't" | "don’t" if task.get(1) == Some(&"stop") => return true,
+            "this" | "it" | "these" | "all" | "every" | "everything" | "through" => {
+                !self.looks_like_proper_noun()
+            }
+            "the" | "my" | "our" => !self.looks_like_proper_noun() && !mention.has_other_meaning(),
+            "a" | "an" | "on" | "over" | "across" | "for" => is_coined && mention.leads_prompt(),
+            word => is_coined && mention.leads_prompt() && word.starts_with(char::from(QUOTED)),
+        };
+        starts_with_work(task) || (takes_object && !has_finite_verb(&task[1..]))
+    }
+
+    /// The name alone, before or after the task: "Translate the files. ultrawork".
+    fn stands_as_a_sentence(&self) -> bool {
+        let mention = self.mention;
+        let (earlier, later) = (mention.earlier.trim(), &mention.rest[mention.after.len()..]);
+        let is_last = !later.contains(char::is_alphanumeric);
+        if mention.leads_prompt() {
+            let next_line =
+                later.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();
+            return is_last || starts_with_work(&words(next_line.trim_start_matches(['.', '!'])));
+        }
+        let last_line = words(earlier.lines().next_back().unwrap_or_default());
+        let names_it =
+            last_line.iter().any(|word| is_in(TEXT_NOUNS, word)) && !mention.name.is_coined;
+        is_last && last_line.len() > 1 && !earlier.ends_with(['?', ',', '？']) && !names_it
+    }
+
+    /// "Use ralph to …", as a clause of its own.
+    fn follows_activation(&self) -> bool {
+        let before = match self.before {
+            [rest @ .., "the" | "a" | "an"] if self.says_mode || self.mention.name.is_coined => {
+                rest
+            }
+            [rest @ .., "full"] => rest,
+            all => all,
+        };
+        let Some(lead) = ACTIVATIONS
+            .iter()
+            .filter_map(|verb| strip_suffix(before, verb))
+            .min_by_key(|lead| lead.len())
+        else {
+            return false;
+        };
+        let is_followed_well = match self.after {
+            [] | ["," | ":" | "-" | "—" | ")", ..] => true,
+            ["for" | "on" | "with", rest @ ..] => {
+                !rest.iter().take(3).any(|word| is_in(TEXT_NOUNS, word)) && !has_finite_verb(rest)
+            }
+            [word, ..] => is_in(AFTER_ACTIVATION, word),
+        };
+        is_followed_well && opens_a_clause(lead)
+    }
+
+    /// "Port the parser in ralph mode", or "In ralph mode, port the parser".
+    fn says_how(&self) -> bool {
+        let (lead, preposition) = match self.before {
+            [lead @ .., preposition, "the" | "full"] | [lead @ .., preposition] => {
+                (lead, *preposition)
+            }
+            [] => return false,
+        };
+        let fits = match preposition {
+            "in" | "under" => self.says_mode,
+            "on" => {
+                self.mention.name.spelling.starts_with("auto") && !self.looks_like_proper_noun()
+            }
+            "with" => {
+                !self.looks_like_proper_noun() && !lead.iter().any(|word| is_in(WITH_VERBS, word))
+            }
+            "using" | "via" => true,
+            _ => false,
+        };
+        let Some((verb, object)) = lead.split_first() else {
+            return fits && matches!(self.after, ["," | ":", task @ ..] if starts_with_work(task));
+        };
+        let is_set_off = lead.last() == Some(&",");
+        let is_topic = is_in(TOPIC_VERBS, verb)
+            || object.last().is_some_and(|word| {
+                is_in(TOPIC_NOUNS, word)
+                    || is_in(TEXT_NOUNS, word)
+                    || is_in("bug issue problem wrong compatible", word) && preposition == "with"
+            })
+            || object.iter().any(|word| {
+                is_in("that which when what why how where who if while about", word)
+                    || is_in(FINITE_VERBS, word)
+            });
+        let ends_well = self
+            .after
+            .first()
+            .is_none_or(|word| is_in(", : ) please until till and then so now", word));
+        fits && ends_well
+            && (is_in(WORK_VERBS, verb) || *verb == "proceed")
+            && !lead.iter().any(|word| is_in(NEGATIONS, word))
+            && (is_set_off || !is_topic)
+    }
+
+    /// "Fix all the warnings ulw". Only a name that means nothing else can do this.
+    fn trails(&self) -> bool {
+        let is_last = !self.mention.rest.contains(char::is_alphanumeric);
+        let (Some(verb), Some(last)) = (self.before.first(), self.before.last()) else {
+            return false;
+        };
+        // After a plural or a mark, the name cannot be the noun that the phrase was leading up to.
+        let ends_phrase = is_in(", - — (", last)
+            || (last.len() > 4 && last.ends_with('s') && !is_in(FINITE_VERBS, last));
+        let lists_names = self.before.iter().any(|word| {
+            is_in(TEXT_NOUNS, word) || is_in(": modes ralph autopilot that which", word)
+        });
+        self.mention.name.is_coined
+            && is_last
+            && self.before.len() > 2
+            && is_in(WORK_VERBS, verb)
+            && ends_phrase
+            && !lists_names
+    }
+
+    /// A missed cancel leaves a loop running, so this asks less than the others do.
+    fn cancels(&self) -> bool {
+        let lead =
+            ["run", "use", "do", "execute"].iter().find_map(|verb| strip_suffix(self.before, verb));
+        let interjects = |word: &&str| {
+            is_in("stop no nope enough abort halt wrong that's thats this is it", word)
+        };
+        // In Korean and Japanese the verb comes last, so a name that ends the sentence is no object.
+        let ends_other_language = self.after.is_empty()
+            && self
+                .before
+                .last()
+                .is_some_and(|word| !word.is_ascii() && !word.ends_with(['은', '는', 'は']));
+        let is_own_clause = ends_other_language
+            || opens_a_clause(lead.unwrap_or(self.before))
+            || self.before.iter().all(interjects) && self.before.last() != Some(&"is");
+        let lists_names = self.before.contains(&":") && self.before.last() == Some(&",");
+        let is_noun = self.after.first().is_some_and(|word| {
+            is_in(TEXT_NOUNS, word)
+                || is_in("or command handler docs support test tests in as =", word)
+        });
+        is_own_clause && !lists_names && !is_noun && !has_finite_verb(self.after)
+    }
+
+    /// A hint starts no loop, so "do a code review of …" and a coined word at either end will do.
+    fn asks_for_hint(&self) -> bool {
+        let before = match self.before {
+            [rest @ .., "a" | "an", "quick" | "full" | "thorough" | "careful"]
+            | [rest @ .., "a" | "an"] => rest,
+            all => all,
+        };
+        let verbs = ["do", "run", "perform", "give me", "i need", "i want", "follow"];
+        let is_requested =
+            verbs.iter().filter_map(|verb| strip_suffix(before, verb)).any(opens_a_clause);
+        let next = self.after.first().copied();
+        let is_followed_well = next.is_none_or(|word| {
+            is_in("of about why how what where whether", word)
+                || is_in(AFTER_ACTIVATION, word)
+                || is_in(DETERMINERS, word)
+        });
+        is_followed_well
+            && (is_requested
+                || (opens_a_clause(before)
+                    && (self.before.is_empty() || self.mention.name.is_coined)
+                    && !has_finite_verb(self.after)))
+    }
+}
+
+/// Whether a command may follow `lead`: it is nothing, or a clause that sets no frame around it.
+fn opens_a_clause(mut lead: &[&str]) -> bool {
+    let mut is_joined = false;
+    while let Some(rest) = FILLERS.iter().find_map(|filler| strip_suffix(lead, filler)) {
+        is_joined |= lead[rest.len()..].iter().any(|word| is_in("and then", word));
+        lead = rest;
+    }
+    let Some(last) = lead.last() else { return true };
+    let clause =
+        lead.rsplit(|word| *word == ",").find(|clause| !clause.is_empty()).unwrap_or_default();
+    let is_reported =
+        lead.iter().any(|word| is_in("say says said told tells wrote reads example e.g", word));
+    if is_in(", - -- — – (", last) {
+        let opens_with_frame = is_in(FRAMES, lead[0]) || is_in("in on for as with", lead[0]);
+        // "Open the app, start autopilot, and watch it crash" is a list of steps.
+        return !is_reported && !opens_with_frame && !is_in("open click press go select", lead[0]);
+    }
+    let is_order = is_in(WORK_VERBS, lead[0]) || is_in("read look stop", lead[0]);
+    is_joined
+        && is_order
+        && !clause.iter().skip(1).any(|word| is_in(FRAMES, word) || is_in(NEGATIONS, word))
+        && !is_in("make ensure verify check test", lead[0])
+}
+
+/// Whether the words are an order. "build is broken" is not, though "build" can be a verb.
+fn starts_with_work(words: &[&str]) -> bool {
+    let [verb, object @ ..] = without_fillers(words) else { return false };
+    let is_verb = is_in(WORK_VERBS, verb)
+        || verb.strip_prefix("re-").is_some_and(|verb| is_in(WORK_VERBS, verb));
+    let has_clear_object = object.first().is_some_and(|word| is_in(DETERMINERS, word));
+    // Before a bare noun, these are as likely to be nouns themselves: "autopilot release notes".
+    let is_also_noun = is_in(
+        "support release design code type process profile help loop cache setup test review plan work",
+        verb,
+    );
+    is_verb
+        && (has_clear_object
+            || (!has_finite_verb(object)
+                && (!is_also_noun
+                    || object.first().is_some_and(|word| is_in("on until for", word)))))
+}
+
+/// Whether the main clause has a verb of its own, which makes the name its subject.
+fn has_finite_verb(words: &[&str]) -> bool {
+    let clause = words
+        .iter()
+        .take_while(|word| !is_in(SUBORDINATORS, word) && !is_in(", : - — ( then", word));
+    clause.take(6).any(|word| is_in(FINITE_VERBS, &word.replace('’', "'")))
+}
+
+pub(super) fn is_subject(after: &str) -> bool {
+    words(after).first().is_some_and(|word| is_in(FINITE_VERBS, word))
+}
+
+pub(super) fn is_filler(text: &str) -> bool {
+    without_fillers(&words(text)).is_empty()
+}
+
+/// Whether the words just before a name say not to use it.
+pub(super) fn refuses(before: &str) -> bool {
+    let words = words(before);
+    let passed_over = |word: &&&str| {
+        ACTIVATIONS.contains(word)
+            || is_in("using running to need for of than in on with the any ever want please", word)
+    };
+    words
+        .iter()
+        .rev()
+        .find(|word| !passed_over(word))
+        .is_some_and(|word| is_in(NEGATIONS, word) && !is_in("stop no", word))
+}
+
+/// Whether a line asks for something to be done to the text that follows it.
+pub(super) fn hands_over_text(line: &str) -> bool {
+    let words = words(line);
+    let words = without_fillers(&words);
+    let is_about_text = words.first().is_some_and(|verb| {
+        is_in("translate proofread summarise summarize rephrase reword paraphrase spellcheck", verb)
+    });
+    is_about_text && words.iter().any(|word| is_in("this following below", word))
+}
+
+/// Words, with paths and identifiers kept whole, and each mark as a word of its own.
+pub(super) fn words(text: &str) -> Vec<&str> {
+    let is_inner = |c: char| c.is_alphanumeric() || c == char::from(QUOTED) || "'’-_/.".contains(c);
+    let mut words = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let length = if is_inner(first) {
+            rest.find(|c| !is_inner(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
+        };
+        words.push(rest[..length].trim_end_matches('.'));
+        rest = rest[length..].trim_start();
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+fn without_fillers<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
+    while let Some(rest) = strip_any(words, FILLERS) {
+        words = rest.strip_prefix(&[","]).unwrap_or(rest);
+    }
+    words
+}
+
+fn strip_any<'a, 'b>(words: &'a [&'b str], phrases: &[&str]) -> Option<&'a [&'b str]> {
+    phrases.iter().find_map(|phrase| {
+        let (start, rest) = words.split_at_checked(phrase.split(' ').count())?;
+        start.iter().copied().eq(phrase.split(' ')).then_some(rest)
+    })
+}
+
+fn strip_suffix<'a, 'b>(words: &'a [&'b str], phrase: &str) -> Option<&'a [&'b str]> {
+    let (rest, end) = words.split_at(words.len().checked_sub(phrase.split(' ').count())?);
+    end.iter().copied().eq(phrase.split(' ')).then_some(rest)
+}

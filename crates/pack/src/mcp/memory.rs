@@ -1,0 +1,162 @@
+//! The tools for the notepad and for project memory.
+
+use anyhow::{Result, ensure};
+
+use super::{Arguments, Kind, Parameter, Tool, or_else};
+use crate::state::memory::{self, Memory};
+use crate::state::notepad::{self, MAX_PRIORITY_CHARS, Notepad};
+use crate::{Project, text};
+
+const CONTENT: &[Parameter] = &[("content", Kind::Text)];
+const SAVED: &str = "Saved.";
+
+pub(super) const TOOLS: &[Tool] = &[
+    Tool {
+        name: "notepad_read",
+        description: "Read the project's notepad, which is restored at each session start and after compaction.",
+        parameters: &[],
+        run: |project, _| {
+            let sections = project.store.read::<Notepad>(notepad::FILE)?.sections(usize::MAX);
+            Ok(or_else(text::join(sections, "\n\n"), "The notepad is empty."))
+        },
+    },
+    Tool {
+        name: "notepad_write_priority",
+        description: "Replace the priority note (500 characters at most).",
+        parameters: CONTENT,
+        run: write_priority,
+    },
+    Tool {
+        name: "notepad_write_working",
+        description: "Add a note that is kept for seven days.",
+        parameters: CONTENT,
+        run: |project, arguments| {
+            let note = arguments.note("content")?;
+            project
+                .store
+                .update(notepad::FILE, |notepad: &mut Notepad| notepad.add_working(&note))?;
+            Ok(SAVED.to_owned())
+        },
+    },
+    Tool {
+        name: "notepad_write_manual",
+        description: "Add a permanent note.",
+        parameters: CONTENT,
+        run: |project, arguments| {
+            let note = arguments.note("content")?;
+            project.store.update(notepad::FILE, |notepad: &mut Notepad| {
+                notepad::add(&mut notepad.manual, &note)
+            })?;
+            Ok(SAVED.to_owned())
+        },
+    },
+    Tool {
+        name: "project_memory_read",
+        description: "Read the project's stack, commands, directives and notes.",
+        parameters: &[],
+        run: |project, _| {
+            let memory: Memory = project.store.read(memory::FILE)?;
+            let sections = [
+                memory.summary(&project.root, 10),
+                memory.directives(usize::MAX),
+                memory.notes(usize::MAX),
+            ];
+            Ok(or_else(text::join(sections, "\n\n"), "Nothing is known of this project yet."))
+        },
+    },
+    Tool {
+        name: "project_memory_write",
+        description: "Set the project's commands. An empty one goes back to what is detected.",
+        parameters: &[
+            ("build?", Kind::Text),
+            ("test?", Kind::Text),
+            ("lint?", Kind::Text),
+            ("dev?", Kind::Text),
+        ],
+        run: write_commands,
+    },
+    Tool {
+        name: "project_memory_add_note",
+        description: "Remember a lasting fact about the project.",
+        parameters: CONTENT,
+        run: |project, arguments| {
+            let note = arguments.note("content")?;
+            project.store.update(memory::FILE, |memory: &mut Memory| {
+                notepad::add(&mut memory.notes, &note)
+            })?;
+            Ok(SAVED.to_owned())
+        },
+    },
+    Tool {
+        name: "project_memory_add_directive",
+        description: "Remember a standing instruction that the user gave.",
+        parameters: &[("directive", Kind::Text)],
+        run: |project, arguments| {
+            let note = arguments.note("directive")?;
+            project.store.update(memory::FILE, |memory: &mut Memory| {
+                notepad::add(&mut memory.directives, &note)
+            })?;
+            Ok(SAVED.to_owned())
+        },
+    },
+    Tool {
+        name: "project_memory_forget",
+        description: "Remove the one note or directive, here or in the notepad, that holds this text.",
+        parameters: CONTENT,
+        run: forget,
+    },
+];
+
+fn write_priority(project: &Project, arguments: &Arguments) -> Result<String> {
+    let note: String = arguments.required("content")?;
+    ensure!(
+        note.chars().count() <= MAX_PRIORITY_CHARS,
+        "the priority note holds {MAX_PRIORITY_CHARS} characters at most; shorten it"
+    );
+    project.store.update(notepad::FILE, |notepad: &mut Notepad| {
+        note.trim().clone_into(&mut notepad.priority);
+    })?;
+    Ok(SAVED.to_owned())
+}
+
+fn write_commands(project: &Project, arguments: &Arguments) -> Result<String> {
+    let commands = arguments
+        .0
+        .keys()
+        .filter(|purpose| *purpose != "i")
+        .map(|purpose| Ok((purpose.clone(), arguments.required(purpose)?)));
+    let commands: Vec<(String, String)> = commands.collect::<Result<_>>()?;
+    project.store.update(memory::FILE, |memory: &mut Memory| {
+        memory.commands.extend(commands);
+        memory.commands.retain(|_, command| !command.trim().is_empty());
+    })?;
+    Ok(SAVED.to_owned())
+}
+
+fn forget(project: &Project, arguments: &Arguments) -> Result<String> {
+    let part = arguments.note("content")?;
+    let store = &project.store;
+    let (notepad, memory): (Notepad, Memory) =
+        (store.read(notepad::FILE)?, store.read(memory::FILE)?);
+    let mut notes = [notepad.working, notepad.manual, memory.notes, memory.directives].concat();
+    notes.retain(|note| note.text.contains(&part));
+    let exact = notes.iter().find(|note| note.text == part);
+    ensure!(
+        exact.is_some() || notes.len() == 1,
+        "{} notes hold that text; it must pick out one",
+        notes.len()
+    );
+    let chosen = exact.unwrap_or(&notes[0]);
+    let remove = |lists: [&mut Vec<notepad::Note>; 2]| {
+        for list in lists {
+            list.retain(|note| note != chosen);
+        }
+    };
+    store.update(notepad::FILE, |notepad: &mut Notepad| {
+        remove([&mut notepad.working, &mut notepad.manual]);
+    })?;
+    store.update(memory::FILE, |memory: &mut Memory| {
+        remove([&mut memory.notes, &mut memory.directives]);
+    })?;
+    Ok(format!("Forgot: {}", chosen.text))
+}

@@ -1,0 +1,163 @@
+//! The MCP server `t`, through which the model reads and changes what the hooks use.
+
+mod memory;
+mod modes;
+mod wiki;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use crate::feature::Switches;
+use crate::{Machine, Project, plugin};
+
+const MAX_NOTE_CHARS: usize = 4000;
+
+/// Serves on stdin and stdout until the client leaves.
+pub fn serve(machine: &Machine, project: Project) -> Result<()> {
+    let is_on = Switches::read(machine).disabled_by.is_none();
+    let tools = [modes::TOOLS, memory::TOOLS, wiki::TOOLS]
+        .into_iter()
+        .flatten()
+        .filter(|_| is_on)
+        .collect();
+    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+        Server { project, tools }.serve(rmcp::transport::stdio()).await?.waiting().await?;
+        Ok(())
+    })
+}
+
+/// Every schema is sent with every request to the model, so each is written small by hand.
+struct Tool {
+    name: &'static str,
+    description: &'static str,
+    parameters: &'static [Parameter],
+    run: fn(&Project, &Arguments) -> Result<String>,
+}
+
+/// A name, which ends in `?` if it is optional, and a type.
+type Parameter = (&'static str, Kind);
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Text,
+    Texts,
+    Numbers,
+    OneOf(&'static [&'static str]),
+}
+
+impl Tool {
+    fn describe(&self) -> rmcp::model::Tool {
+        let property = |&(name, kind): &Parameter| {
+            let schema = match kind {
+                Kind::Text => json!({"type": "string"}),
+                Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
+                Kind::Numbers => json!({"type": "array", "items": {"type": "integer"}}),
+                Kind::OneOf(values) => json!({"type": "string", "enum": values}),
+            };
+            (name.trim_end_matches('?').to_owned(), schema)
+        };
+        let mut schema = Map::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert(
+            "properties".into(),
+            self.parameters.iter().map(property).collect::<Map<_, _>>().into(),
+        );
+        let required: Vec<_> = self
+            .parameters
+            .iter()
+            .map(|(name, _)| *name)
+            .filter(|name| !name.ends_with('?'))
+            .collect();
+        if !required.is_empty() {
+            schema.insert("required".into(), required.into());
+        }
+        rmcp::model::Tool::new(self.name, self.description, Arc::new(schema))
+    }
+
+    fn call(&self, project: &Project, arguments: Map<String, Value>) -> Result<String> {
+        let names: Vec<_> =
+            self.parameters.iter().map(|(name, _)| name.trim_end_matches('?')).collect();
+        // OMP adds the model's intent to a call as `i`.
+        if let Some(unknown) =
+            arguments.keys().find(|key| !names.contains(&key.as_str()) && *key != "i")
+        {
+            bail!("{} has no parameter {unknown:?}; it takes: {}", self.name, names.join(", "));
+        }
+        (self.run)(project, &Arguments(arguments))
+    }
+}
+
+struct Arguments(Map<String, Value>);
+
+impl Arguments {
+    fn optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        serde_json::from_value(self.0.get(name).cloned().unwrap_or_default())
+            .with_context(|| format!("bad {name:?}"))
+    }
+
+    fn required<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        self.optional(name)?.with_context(|| format!("{name:?} is missing"))
+    }
+
+    /// Text that is to be stored. Too much is refused, since cutting it would lose some unseen.
+    fn note(&self, name: &str) -> Result<String> {
+        let text: String = self.required(name)?;
+        ensure!(!text.trim().is_empty(), "{name:?} is empty");
+        ensure!(
+            text.chars().count() <= MAX_NOTE_CHARS,
+            "{name:?} is longer than {MAX_NOTE_CHARS} characters; use the wiki"
+        );
+        Ok(text)
+    }
+}
+
+struct Server {
+    project: Project,
+    tools: Vec<&'static Tool>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(plugin::NAME, env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.iter().map(|tool| tool.describe()).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool {:?}", request.name),
+                None,
+            ));
+        };
+        let result = match tool.call(&self.project, request.arguments.unwrap_or_default()) {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
+        };
+        Ok(result.into())
+    }
+}
+
+fn or_else(text: String, when_empty: &str) -> String {
+    if text.is_empty() { when_empty.to_owned() } else { text }
+}

@@ -1,0 +1,123 @@
+//! The plugin's files, and writing them out with the binary.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{Machine, config, text};
+
+pub const NAME: &str = "hookrig-pack";
+/// The name in `marketplace.json`, under which agents install the plugin.
+pub const MARKETPLACE: &str = "hookrig";
+const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+macro_rules! files {
+    ($($path:literal,)*) => {
+        &[$(($path, include_str!(concat!("../../../plugin/", $path)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = files![
+    ".claude-plugin/plugin.json",
+    ".claude-plugin/marketplace.json",
+    ".mcp.json",
+    "hooks/hooks.json",
+    "commands/autopilot.md",
+    "commands/cancelomc.md",
+    "commands/ralph.md",
+    "commands/ralplan.md",
+    "commands/ultragoal.md",
+    "commands/ultrawork.md",
+    "commands/wiki.md",
+    "skills/autopilot/SKILL.md",
+    "skills/cancelomc/SKILL.md",
+    "skills/ralph/SKILL.md",
+    "skills/ralplan/SKILL.md",
+    "skills/ultragoal/SKILL.md",
+    "skills/ultrawork/SKILL.md",
+    "skills/wiki/SKILL.md",
+];
+
+/// Writes the whole plugin into `folder`, which must be new, empty or an earlier export.
+pub fn export(folder: &Path, binary: &Path) -> Result<()> {
+    let is_empty = folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
+    let manifest = config::read_object(&folder.join(MANIFEST)).unwrap_or_default();
+    ensure!(
+        is_empty || manifest.get("name").is_some_and(|name| name == NAME),
+        "{} holds other files; name a new or empty folder",
+        folder.display()
+    );
+    for (name, content) in FILES {
+        replace(&folder.join(name), |draft| fs::write(draft, content))?;
+    }
+    let program = folder.join(format!("bin/hookrig{}", std::env::consts::EXE_SUFFIX));
+    replace(&program, |draft| fs::copy(binary, draft).map(drop))
+}
+
+/// Renaming lets a running session keep the old binary, and never shows it half a file.
+fn replace(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<()> {
+    let draft = path.with_extension("draft");
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write(&draft));
+    written
+        .and_then(|()| fs::rename(&draft, path))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The agents' lists of installed plugins that name oh-my-claudecode.
+pub fn lists_with_omc(machine: &Machine) -> Vec<PathBuf> {
+    let folders = [
+        Some(machine.claude.clone()),
+        Some(machine.home.join(".omp")),
+        machine.folder("XDG_DATA_HOME").map(|data| data.join("omp")),
+    ];
+    let lists =
+        folders.into_iter().flatten().map(|folder| folder.join("plugins/installed_plugins.json"));
+    let lists = lists.chain([machine.claude.join("settings.json")]);
+    lists
+        .filter(|list| {
+            text::read(list).is_ok_and(|text| {
+                text.contains("oh-my-claudecode") || text.contains("oh-my-claude-sisyphus")
+            })
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use hookrig_protocol::Event;
+    use serde_json::Value;
+
+    use super::*;
+    use crate::hooks::{Chore, timeout};
+
+    fn json(name: &str) -> Value {
+        serde_json::from_str(FILES.iter().find(|(path, _)| *path == name).unwrap().1).unwrap()
+    }
+
+    #[test]
+    fn the_manifests_carry_this_name_and_version() {
+        let (manifest, marketplace) = (json(MANIFEST), json(".claude-plugin/marketplace.json"));
+        assert_eq!(
+            [&manifest["name"], &marketplace["plugins"][0]["name"], &marketplace["name"]],
+            [NAME, NAME, MARKETPLACE]
+        );
+        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+    }
+
+    #[test]
+    fn every_declared_timeout_is_the_one_that_the_deadline_allows_for() {
+        for (event, groups) in json("hooks/hooks.json")["hooks"].as_object().unwrap() {
+            let event: Event = event.parse().unwrap();
+            for group in groups.as_array().unwrap() {
+                let expected = match group["matcher"].as_str() {
+                    Some("init") => Chore::Init.timeout(),
+                    Some("maintenance") => Chore::Maintenance.timeout(),
+                    _ if event == Event::Stop => timeout(event) + config::MAX_UNTIL_SECONDS,
+                    _ => timeout(event),
+                };
+                assert_eq!(group["hooks"][0]["timeout"], expected, "{event}");
+            }
+        }
+    }
+}

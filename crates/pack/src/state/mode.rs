@@ -1,0 +1,173 @@
+//! The workflows that keywords start, and one run of a workflow.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{HOUR, age, now};
+use crate::text;
+
+/// In order of priority: the first active one speaks at Stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mode {
+    Ralph,
+    Ultragoal,
+    Autopilot,
+    Ultrawork,
+    Ralplan,
+}
+
+impl Mode {
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::Ralph => "ralph",
+            Self::Ultragoal => "ultragoal",
+            Self::Autopilot => "autopilot",
+            Self::Ultrawork => "ultrawork",
+            Self::Ralplan => "ralplan",
+        }
+    }
+
+    /// How many times it may refuse a Stop. A plan is for the user to read, so it never does.
+    pub(crate) const fn cap(self) -> u32 {
+        match self {
+            Self::Ralph => 100,
+            Self::Ultragoal | Self::Ultrawork => 50,
+            Self::Autopilot => 20,
+            Self::Ralplan => 0,
+        }
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// An active mode. A run that has ended is removed, so there is no "inactive" to misread.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub(crate) mode: Mode,
+    pub(crate) task: String,
+    /// The command whose success ends the run. Only the user's prompt sets it.
+    pub(crate) until: Option<Until>,
+    pub(crate) started: u64,
+    pub(crate) continuations: u32,
+    pub(crate) phase: Option<String>,
+    /// The model's latest account of where the work stands.
+    pub(crate) progress: Option<String>,
+    pub(crate) goals: Vec<Goal>,
+    /// How often the ultragoal gate has refused a call.
+    pub(crate) refusals: u32,
+    /// When the session last worked on it.
+    pub(crate) touched: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Until {
+    pub(crate) command: String,
+    /// Where the user was when they typed it. The model's `cd` must not change what it tests.
+    pub(crate) folder: std::path::PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Goal {
+    pub(crate) text: String,
+    pub(crate) done: bool,
+}
+
+impl Run {
+    pub(crate) fn start(mode: Mode, request: &str, until: Option<Until>) -> Self {
+        Self {
+            mode,
+            task: text::clip(request, 500),
+            until,
+            started: now(),
+            continuations: 0,
+            phase: None,
+            progress: None,
+            goals: Vec::new(),
+            refusals: 0,
+            touched: now(),
+        }
+    }
+
+    /// Whether it was abandoned, so that it must not seize a later turn.
+    pub(crate) fn is_stale(&self) -> bool {
+        age(self.touched) > 2 * HOUR
+    }
+
+    /// Whether the model's own records say that the work is over.
+    pub(crate) fn is_finished(&self) -> bool {
+        let is_last_phase = |phase: &String| {
+            text::is_in("complete completed done failed cancelled", &phase.to_lowercase())
+        };
+        let goals_are_done = !self.goals.is_empty() && self.goals.iter().all(|goal| goal.done);
+        self.until.is_none()
+            && (self.phase.as_ref().is_some_and(is_last_phase)
+                || (self.mode == Mode::Ultragoal && goals_are_done))
+    }
+
+    /// One line for people.
+    pub(crate) fn summary(&self) -> String {
+        let until = self
+            .until
+            .as_ref()
+            .map(|until| format!(", until `{}`", text::line(&until.command, 100)));
+        let (mode, count, task) = (self.mode, self.continuations, text::line(&self.task, 80));
+        format!("{mode} ({count}/{}{}): {task}", mode.cap(), until.unwrap_or_default())
+    }
+
+    /// The task and where it stands, for the model.
+    pub(crate) fn standing(&self) -> String {
+        let labelled = |label, value: &Option<String>| {
+            value.as_ref().map(|value| format!("{label}: {}", text::line(value, 500)))
+        };
+        let open = self.goals.iter().zip(1..).filter(|(goal, _)| !goal.done).take(10);
+        let open = open.map(|(goal, number)| format!("{number}. {}", text::line(&goal.text, 150)));
+        let parts = [
+            Some(format!("Task:\n{}", text::quoted(&self.task))),
+            labelled("Phase", &self.phase),
+            labelled("Progress", &self.progress),
+            Some(text::list("Open goals:", open)),
+        ];
+        text::join(parts.into_iter().flatten(), "\n")
+    }
+
+    /// How the run ends, in words that hold in both agents.
+    pub(crate) fn way_out(&self, session_id: &str) -> String {
+        match (&self.until, self.mode) {
+            (Some(until), _) => format!(
+                "The loop ends when `{}` passes; the pack runs it each time you stop.",
+                text::line(&until.command, 300)
+            ),
+            (None, Mode::Ralplan) => "Present the plan and stop; change no files.".to_owned(),
+            (None, Mode::Ultragoal) if self.goals.is_empty() => {
+                format!("Before changing files, record the goals: {}.", goals_call(session_id))
+            }
+            (None, Mode::Ultragoal) => format!(
+                "As you finish each goal, {}. The loop ends with the last one.",
+                call("state_write", Mode::Ultragoal, session_id, r#","done":[NUMBER]"#)
+            ),
+            (None, mode) => format!(
+                "When the work is done and verified, or only the user can unblock it, {}.",
+                call("state_clear", mode, session_id, "")
+            ),
+        }
+    }
+}
+
+/// The one call that lifts the ultragoal gate.
+pub(crate) fn goals_call(session_id: &str) -> String {
+    call("state_write", Mode::Ultragoal, session_id, r#","goals":["…"]"#)
+}
+
+/// Agents spell MCP tools' names differently, and OMP offers them as `xd://` devices, so this
+/// names the tool by the ending that they share.
+fn call(tool: &str, mode: Mode, session_id: &str, fields: &str) -> String {
+    format!(
+        r#"call hookrig-pack's MCP tool {tool} with {{"mode":"{mode}","session_id":"{session_id}"{fields}}}"#
+    )
+}

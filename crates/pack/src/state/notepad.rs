@@ -1,0 +1,78 @@
+//! The notepad: what the model writes down for its later self.
+
+use serde::{Deserialize, Serialize};
+
+use super::{DAY, age, now};
+use crate::text;
+
+pub(crate) const FILE: &str = "notepad.json";
+pub(crate) const MAX_PRIORITY_CHARS: usize = 500;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Notepad {
+    /// Given to every session, before anything else.
+    pub(crate) priority: String,
+    /// Kept for seven days.
+    pub(crate) working: Vec<Note>,
+    /// Kept for good.
+    pub(crate) manual: Vec<Note>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Note {
+    pub(crate) text: String,
+    pub(crate) written: u64,
+}
+
+/// Adds a note, unless it is empty or there already. Returns whether it did.
+pub(crate) fn add(notes: &mut Vec<Note>, text: &str) -> bool {
+    let text = text.trim();
+    let is_new = !text.is_empty() && notes.iter().all(|note| note.text != text);
+    if is_new {
+        notes.push(Note { text: text.to_owned(), written: now() });
+    }
+    is_new
+}
+
+/// The notes as lines of at most `limit` characters, newest first.
+pub(crate) fn lines(notes: &[Note], limit: usize) -> impl Iterator<Item = String> {
+    notes.iter().rev().map(move |note| text::line(&note.text, limit))
+}
+
+impl Notepad {
+    /// Drops the working notes that are past their week, and returns how many.
+    pub(crate) fn prune(&mut self) -> usize {
+        self.working.extract_if(.., |note| age(note.written) > 7 * DAY).count()
+    }
+
+    pub(crate) fn add_working(&mut self, text: &str) -> bool {
+        self.prune();
+        add(&mut self.working, text)
+    }
+
+    /// Adds to the priority note. What does not fit becomes a working note, so nothing is lost.
+    pub(crate) fn add_priority(&mut self, text: &str) -> bool {
+        if self.priority.contains(text.trim()) {
+            return false;
+        }
+        let joined = text::join([self.priority.clone(), text.trim().to_owned()], "\n");
+        if joined.chars().count() > MAX_PRIORITY_CHARS {
+            return self.add_working(text);
+        }
+        self.priority = joined;
+        true
+    }
+
+    /// The priority note, then the others with each cut to `limit` characters.
+    pub(crate) fn sections(mut self, limit: usize) -> [String; 3] {
+        self.prune();
+        let priority = (!self.priority.is_empty())
+            .then(|| format!("Priority note:\n{}", text::quoted(&self.priority)));
+        [
+            priority.unwrap_or_default(),
+            text::list("Permanent notes:", lines(&self.manual, limit)),
+            text::list("Working notes, newest first:", lines(&self.working, limit)),
+        ]
+    }
+}

@@ -1,0 +1,161 @@
+//! What the pack knows of one session: one file, removed when the session ends.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::mode::{Mode, Run};
+use super::{DAY, Store, now};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Session {
+    /// The active modes, in order of priority.
+    pub(crate) runs: Vec<Run>,
+    /// Whether a tool has been called since the last Stop.
+    pub(crate) has_worked: bool,
+    /// Stops in a row with no tool call before them.
+    pub(crate) idle_stops: u32,
+    /// When the model last reached for one of the pack's state tools.
+    pub(crate) state_call: Option<u64>,
+    /// When the first prompt came.
+    pub(crate) started: Option<u64>,
+    /// The start of the user's latest prompt.
+    pub(crate) request: String,
+    pub(crate) todos: Vec<Todo>,
+    /// The project's files that were changed, latest last.
+    pub(crate) changed_files: Vec<String>,
+    /// Those of them that changed since the user's latest prompt.
+    pub(crate) changed_this_turn: Vec<String>,
+    pub(crate) asked_to_simplify: bool,
+    pub(crate) wiki_pages: Vec<String>,
+    /// Fingerprints of the skills and rules that the model has been given.
+    pub(crate) shown: BTreeSet<String>,
+    /// By the fingerprint of the call.
+    pub(crate) failures: BTreeMap<String, Failures>,
+    /// The running subagents, by id.
+    pub(crate) subagents: BTreeMap<String, Subagent>,
+    /// What the parent is told at its next event.
+    pub(crate) notices: Vec<String>,
+    pub(crate) checkpoint: Option<Checkpoint>,
+    /// The transcript's length at the last compaction. Token counts before it are out of date.
+    pub(crate) compacted_at: u64,
+    pub(crate) context_warnings: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Todo {
+    pub(crate) id: Option<String>,
+    pub(crate) text: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Failures {
+    pub(crate) count: u32,
+    pub(crate) latest: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Subagent {
+    pub(crate) agent_type: String,
+    pub(crate) started: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Checkpoint {
+    pub(crate) text: String,
+    pub(crate) taken: u64,
+}
+
+impl Session {
+    pub(crate) fn live_runs(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(|run| !run.is_stale())
+    }
+
+    pub(crate) fn run_mut(&mut self, mode: Mode) -> Option<&mut Run> {
+        self.runs.iter_mut().find(|run| run.mode == mode && !run.is_stale())
+    }
+
+    /// Starts a mode, in place of any earlier run of it.
+    pub(crate) fn start(&mut self, run: Run) {
+        self.runs.retain(|old| old.mode != run.mode && !old.is_stale());
+        self.runs.push(run);
+        self.runs.sort_by_key(|run| run.mode);
+        (self.has_worked, self.idle_stops) = (false, 0);
+    }
+
+    /// Ends every mode, and returns those that were active.
+    pub(crate) fn cancel(&mut self) -> Vec<Run> {
+        std::mem::take(&mut self.runs).into_iter().filter(|run| !run.is_stale()).collect()
+    }
+
+    /// Notes a tool call, which is what keeps a loop alive.
+    pub(crate) fn record_work(&mut self) {
+        self.runs.retain(|run| !run.is_stale());
+        for run in &mut self.runs {
+            run.touched = now();
+            self.has_worked = true;
+        }
+    }
+}
+
+impl Store {
+    pub(crate) fn session(&self, id: &str) -> Result<Session> {
+        self.read(&file_name(id)?)
+    }
+
+    pub(crate) fn update_session<R>(
+        &self,
+        id: &str,
+        change: impl FnOnce(&mut Session) -> R,
+    ) -> Result<R> {
+        self.update(&file_name(id)?, change)
+    }
+
+    /// Every session that can be read, with its id.
+    pub(crate) fn sessions(&self) -> Vec<(String, Session)> {
+        let read = |id: String| self.session(&id).ok().map(|session| (id, session));
+        self.names_in("sessions", ".json").into_iter().filter_map(read).collect()
+    }
+
+    /// Removes the files of sessions that never ended and have been silent for a day.
+    pub(crate) fn prune_sessions(&self) -> Result<usize> {
+        let mut count = 0;
+        for id in self.names_in("sessions", ".json") {
+            let modified = self
+                .folder
+                .join(format!("sessions/{id}.json"))
+                .metadata()
+                .and_then(|file| file.modified());
+            let silence = modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
+            if silence.as_millis() > u128::from(DAY) {
+                self.update_session(&id, std::mem::take)?;
+                count += 1;
+            }
+        }
+        Ok(count)
+    }
+}
+
+/// An id becomes a file's name, so it must not be able to name another.
+pub(crate) fn check_id(id: &str) -> Result<()> {
+    let is_plain =
+        id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-');
+    ensure!(
+        is_plain && id.len() <= 256 && id.starts_with(char::is_alphanumeric),
+        "{id:?} is no session id"
+    );
+    Ok(())
+}
+
+fn file_name(id: &str) -> Result<String> {
+    check_id(id)?;
+    // The longest ids would not fit in a file's name.
+    let name = if id.len() > 200 {
+        format!("{}-{}", &id[..100], crate::text::fingerprint(id))
+    } else {
+        id.to_owned()
+    };
+    Ok(format!("sessions/{name}.json"))
+}

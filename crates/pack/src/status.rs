@@ -1,0 +1,98 @@
+//! What `hookrig pack status` shows, and `hookrig pack cancel` does.
+
+use anyhow::Result;
+
+use crate::config::Config;
+use crate::feature::Switches;
+use crate::state::memory::{self, Memory};
+use crate::state::notepad::{self, Notepad};
+use crate::state::session::Session;
+use crate::{Machine, Project, approval, text};
+
+/// The project's state, as labelled lines that are safe to print.
+pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String)> {
+    let store = &project.store;
+    let (config, switches) = (Config::load(machine, project), Switches::read(machine));
+    let mut rows = vec![
+        ("project", project.root.display().to_string()),
+        ("state", store.folder.display().to_string()),
+    ];
+    for path in Config::paths(machine, project) {
+        rows.push((
+            "config",
+            format!("{}{}", path.display(), if path.exists() { "" } else { " (absent)" }),
+        ));
+    }
+    rows.extend(
+        switches.disabled_by.map(|variable| ("disabled", format!("everything, by {variable}"))),
+    );
+    rows.extend((!switches.skipped.is_empty()).then(|| ("skipped", switches.skipped.join(", "))));
+    rows.push((
+        "approval",
+        if approval::is_on(machine, &config) { "on" } else { "off" }.to_owned(),
+    ));
+
+    let modes = active_modes(project);
+    rows.extend(modes.is_empty().then(|| ("mode", "none active".to_owned())));
+    rows.extend(modes.into_iter().map(|mode| ("mode", mode)));
+    for (id, session) in store.sessions() {
+        rows.extend(
+            session
+                .subagents
+                .values()
+                .map(|subagent| ("subagent", format!("{} in session {id}", subagent.agent_type))),
+        );
+    }
+    let notepad = store.read(notepad::FILE).map(|notepad: Notepad| {
+        format!(
+            "priority {}, working {}, permanent {}",
+            usize::from(!notepad.priority.is_empty()),
+            notepad.working.len(),
+            notepad.manual.len()
+        )
+    });
+    let memory = store.read(memory::FILE).map(|memory: Memory| {
+        format!("directives {}, notes {}", memory.directives.len(), memory.notes.len())
+    });
+    for (label, row) in [("notepad", notepad), ("memory", memory)] {
+        rows.push(row.map_or_else(|error| ("problem", format!("{error:#}")), |row| (label, row)));
+    }
+    rows.push(("wiki", format!("pages {}", store.page_names().len())));
+
+    let unknown = switches
+        .unknown_names()
+        .map(|name| format!("{name:?} is skipped, but no feature has that name"));
+    let damaged = store
+        .damaged_files()
+        .into_iter()
+        .map(|path| format!("a damaged file was set aside as {}", path.display()));
+    rows.extend(
+        config
+            .problems
+            .iter()
+            .cloned()
+            .chain(unknown)
+            .chain(damaged)
+            .map(|problem| ("problem", problem)),
+    );
+    rows.into_iter().map(|(label, value)| (label, text::inert(&value).replace('\n', " "))).collect()
+}
+
+/// Ends the modes of one session, or of all the project's, and returns a line for each.
+pub fn cancel(project: &Project, session_id: Option<&str>) -> Result<Vec<String>> {
+    let all = || project.store.sessions().into_iter().map(|(id, _)| id).collect();
+    let mut ended = Vec::new();
+    for id in session_id.map_or_else(all, |id| vec![id.to_owned()]) {
+        let runs = project.store.update_session(&id, Session::cancel)?;
+        ended.extend(runs.iter().map(|run| format!("{} [session {id}]", run.summary())));
+    }
+    Ok(ended)
+}
+
+pub(crate) fn active_modes(project: &Project) -> Vec<String> {
+    let sessions = project.store.sessions();
+    let lines = sessions.iter().flat_map(|(id, session)| {
+        session.live_runs().map(move |run| format!("{} [session {id}]", run.summary()))
+    });
+    lines.collect()
+}

@@ -1,0 +1,55 @@
+//! How full the context is, from the end of the transcript.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+
+use hookrig_protocol::Session;
+use serde::Deserialize;
+
+/// Transcripts grow to many megabytes, and the latest answer is near the end.
+const TAIL_BYTES: u64 = 256 * 1024;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Entry {
+    subtype: Option<String>,
+    is_sidechain: bool,
+    message: Option<Message>,
+}
+
+#[derive(Deserialize)]
+struct Message {
+    usage: Option<Usage>,
+}
+
+#[derive(Deserialize)]
+struct Usage {
+    #[serde(rename = "input_tokens")]
+    fresh: Option<u64>,
+    #[serde(rename = "cache_read_input_tokens")]
+    cached: Option<u64>,
+    #[serde(rename = "cache_creation_input_tokens")]
+    newly_cached: Option<u64>,
+}
+
+/// The share of the window that the latest request after byte `from` filled, in percent.
+pub(crate) fn context_percent(session: &Session, from: u64) -> Option<u64> {
+    let window = session.context_window?.size?;
+    let length = session.transcript_path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+    let mut file = File::open(&session.transcript_path).ok()?;
+    file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES).max(from))).ok()?;
+    let mut tail = Vec::new();
+    file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
+    let entries = tail
+        .rsplit(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+    let usage = entries
+        .take_while(|entry| entry.subtype.as_deref() != Some("compact_boundary"))
+        .filter(|entry| !entry.is_sidechain)
+        .find_map(|entry| entry.message?.usage)?;
+    let tokens = [usage.fresh, usage.cached, usage.newly_cached]
+        .into_iter()
+        .flatten()
+        .fold(0, u64::saturating_add);
+    tokens.saturating_mul(100).checked_div(window)
+}
