@@ -53,8 +53,14 @@ enum Scope {
 impl Config {
     /// The user's file, then the project's.
     pub(crate) fn paths(machine: &Machine, project: &Project) -> [PathBuf; 2] {
-        let folder =
-            machine.folder("XDG_CONFIG_HOME").unwrap_or_else(|| machine.home.join(".config"));
+        // A project's settings can set variables, and must not pass a file of theirs off as the user's.
+        let is_outside = |folder: &PathBuf| {
+            project.relative(folder).is_none() || machine.home.starts_with(&project.root)
+        };
+        let folder = machine
+            .folder("XDG_CONFIG_HOME")
+            .filter(is_outside)
+            .unwrap_or_else(|| machine.home.join(".config"));
         [folder.join("hookrig/pack.json"), project.root.join(".hookrig/pack.json")]
     }
 
