@@ -23,13 +23,6 @@ const FILES: &[(&str, &str)] = files![
     ".claude-plugin/marketplace.json",
     ".mcp.json",
     "hooks/hooks.json",
-    "commands/autopilot.md",
-    "commands/cancelomc.md",
-    "commands/ralph.md",
-    "commands/ralplan.md",
-    "commands/ultragoal.md",
-    "commands/ultrawork.md",
-    "commands/wiki.md",
     "skills/autopilot/SKILL.md",
     "skills/cancelomc/SKILL.md",
     "skills/ralph/SKILL.md",
@@ -50,9 +43,22 @@ pub fn export(folder: &Path, binary: &Path) -> Result<()> {
     );
     for (name, content) in FILES {
         replace(&folder.join(name), |draft| fs::write(draft, content))?;
+        if let Some(skill) =
+            name.strip_prefix("skills/").and_then(|rest| rest.strip_suffix("/SKILL.md"))
+        {
+            replace(&folder.join(format!("commands/{skill}.md")), |draft| {
+                fs::write(draft, command(skill, content))
+            })?;
+        }
     }
     let program = folder.join(format!("bin/hookrig{}", std::env::consts::EXE_SUFFIX));
     replace(&program, |draft| fs::copy(binary, draft).map(drop))
+}
+
+/// A skill's slash command. It holds the skill's whole text, because in Claude Code 2.1.358 a
+/// command hides the skill of the same name, from the Skill tool too.
+fn command(name: &str, skill: &str) -> String {
+    format!("{}\n$ARGUMENTS\n", skill.replacen(&format!("name: {name}\n"), "", 1))
 }
 
 /// Renaming lets a running session keep the old binary, and never shows it half a file.

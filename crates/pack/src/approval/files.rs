@@ -70,9 +70,9 @@ impl Files<'_> {
                         && !is_secret(path.strip_prefix(self.root).ok()?)
                         && !self.settings.restricts_reading(path),
                 )?;
-                // Some greps follow links.
-                if entry.path_is_symlink() {
-                    require(self.confined(path.to_str()?)?.is_file())?;
+                let is_followed = entry.path_is_symlink() && !entry.file_type()?.is_symlink();
+                if is_followed {
+                    self.confined(path.to_str()?)?;
                 }
             }
         }

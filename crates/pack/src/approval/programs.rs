@@ -85,7 +85,8 @@ fn grep(parsed: &Parsed<'_>, files: &Files<'_>) -> Option<()> {
         return files.may_read(&places);
     }
     files.may_search(&places, |walk| {
-        walk.standard_filters(false);
+        // Some greps follow links.
+        walk.standard_filters(false).follow_links(true);
         Some(())
     })
 }

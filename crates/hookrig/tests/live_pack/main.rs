@@ -1,0 +1,139 @@
+//! The pack in real Claude Code and real OMP, installed as a user installs it.
+
+use hookrig_harness::{Host, Rig, Stage};
+use serde_json::{Value, json};
+
+fn stage(host: Host, model: Value) -> Stage {
+    let install = format!("hookrig pack install {}", host.program());
+    let lines: &[&str] =
+        if host == Host::Claude { &[&install] } else { &["hookrig install", &install] };
+    let mut case = json!({
+        "allowed_tools": "Bash,Read,Skill,mcp__plugin_hookrig-pack_t",
+        "seconds": 180,
+        // Both agents compact at 100,000 tokens.
+        "env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000"},
+        "files": {"home/.omp/agent/config.yml": "compaction:\n  keepRecentTokens: 1\n  methodOrder: [soft]\n  thresholdTokens: 100000\n"},
+    });
+    case["model"] = model;
+    Rig::new(host).bin(env!("CARGO_BIN_EXE_hookrig")).install(lines).stage(&case)
+}
+
+fn bash(command: &str) -> Value {
+    json!({"tool": "Bash", "input": {"command": command}})
+}
+
+/// The call that ends a loop, with the session's id as the pack told it.
+fn state_clear() -> Value {
+    let id = r#"<<match:"session_id":"([\w-]+)">>"#;
+    json!({
+        "claude": {"tool": "mcp__plugin_hookrig-pack_t__state_clear", "input": {"mode": "ralph", "session_id": id}},
+        "omp": {"tool": "write", "input": {"path": "xd://mcp__hookrig_pack_t_state_clear", "content": r#"{"mode":"ralph"}"#}},
+    })
+}
+
+fn a_loop_runs_until_the_models_call(host: Host) {
+    let load_skill = json!({
+        "claude": {"tool": "Skill", "input": {"skill": "hookrig-pack:ralph"}},
+        "omp": {"tool": "read", "input": {"path": "skill://ralph"}},
+    });
+    let stage = stage(
+        host,
+        json!([load_skill, {"say": "one"}, bash("true"), {"say": "two"}, state_clear(), {"say": "FINISHED"}]),
+    );
+    stage.print("ralph: get the tests passing");
+    stage.expect(&json!([
+        {"request": 1, "contains": "[MAGIC KEYWORD: RALPH]"},
+        {"request": 2, "contains": "acceptance criteria"},
+        {"request": 3, "contains": "[RALPH LOOP 1/100]"},
+        {"request": 5, "contains": "[RALPH LOOP 2/100]"},
+        {"request": 6, "contains": "Ended ralph."},
+        {"requests": 6},
+        {"shell": "test -z \"$(git status --porcelain)\""},
+    ]));
+}
+
+fn a_loop_runs_until_its_command_passes(host: Host) {
+    let stage = stage(host, json!([{"say": "early"}, bash("touch fixed"), {"say": "FINISHED"}]));
+    stage.print("/hookrig-pack:ralph until `echo WHY-$((6*7)); test -e fixed`: fix it");
+    stage.expect(&json!([{"request": 2, "contains": "> WHY-42"}, {"requests": 3}]));
+}
+
+fn a_loop_survives_compaction(host: Host) {
+    let mut fills_context = bash("echo 2");
+    fills_context["input_tokens"] = 120_000.into();
+    let mut model = vec![json!({"say": "one"}), bash("echo 1"), fills_context];
+    // Claude Code asks for the summary in the main conversation.
+    model.extend(
+        (host == Host::Claude).then(|| json!({"say": "<summary>Nothing of note.</summary>"})),
+    );
+    let first_after = model.len() + 1;
+    model.extend([json!({"say": "two"}), state_clear(), json!({"say": "FINISHED"})]);
+    let stage = stage(host, model.into());
+    stage.print("ralph: get the tests passing");
+    stage.expect(&json!([
+        {"request": first_after, "matches": "ralph is active.*get the tests passing", "lacks": "[MAGIC KEYWORD: RALPH]\nFollow"},
+        {"request": first_after + 1, "contains": "[RALPH LOOP 2/100]"},
+        {"request": -1, "contains": "Ended ralph."},
+        {"requests": first_after + 2},
+    ]));
+}
+
+/// The user types the keyword while the model is at work in the loop's first round.
+fn a_loop_ends_by_cancel(host: Host) {
+    let mut at_work = bash("true");
+    at_work["hold"] = "work".into();
+    let stage = stage(host, json!([{"say": "one"}, at_work, {"say": "STOPPED"}]));
+    let in_the_loop = json!([{"request": 2, "contains": "[RALPH LOOP 1/100]"}]);
+    if host == Host::Claude {
+        let mut claude = stage.chat();
+        claude.prompt("ralph: get the tests passing");
+        stage.wait_for(&in_the_loop);
+        claude.prompt("cancelomc");
+        stage.release("work");
+        claude.wait_for(&json!({"type": "result"}));
+        claude.close();
+    } else {
+        let mut omp = stage.rpc();
+        omp.prompt("ralph: get the tests passing");
+        stage.wait_for(&in_the_loop);
+        omp.steer("cancelomc");
+        stage.release("work");
+        omp.wait_for_end();
+    }
+    stage.expect(&json!([{"request": -1, "contains": "[MAGIC KEYWORD: CANCEL]", "lacks": "[RALPH LOOP 2/100]"}]));
+}
+
+macro_rules! in_both_agents {
+    ($($test:ident)*) => {$(
+        mod $test {
+            #[test]
+            fn in_claude_code() {
+                super::$test(super::Host::Claude);
+            }
+
+            #[test]
+            fn in_omp() {
+                super::$test(super::Host::Omp);
+            }
+        }
+    )*};
+}
+
+in_both_agents! {
+    a_loop_runs_until_the_models_call
+    a_loop_runs_until_its_command_passes
+    a_loop_survives_compaction
+    a_loop_ends_by_cancel
+}
+
+#[test]
+fn claude_code_accepts_the_plugin_and_an_upgrade_warns_of_omc() {
+    let stage = stage(Host::Claude, json!([]));
+    stage.shell("hookrig pack export ../out && claude plugin validate --strict ../out && claude plugin validate --strict ../out/.claude-plugin/plugin.json");
+    stage.write(
+        "home/.omp/plugins/installed_plugins.json",
+        &json!({"plugins": {"oh-my-claudecode@omc": []}}),
+    );
+    let again = stage.shell("hookrig pack install claude");
+    assert!(again.stderr.contains("oh-my-claudecode is installed too"), "{again:?}");
+}

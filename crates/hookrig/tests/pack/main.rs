@@ -1,0 +1,13 @@
+//! The pack and the launcher, through the binary and without an agent.
+#![cfg(unix)]
+
+mod approval;
+mod launcher;
+mod loops;
+mod manage;
+mod mcp;
+mod memory;
+mod prompts;
+mod state;
+mod tools;
+mod world;

@@ -1,0 +1,207 @@
+//! A scratch home with one repository, and the pack's processes run inside it.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub const SESSION: &str = "session-1";
+
+pub fn nothing() -> Value {
+    json!({"continue": true, "suppressOutput": true})
+}
+
+pub fn context(answer: &Value) -> &str {
+    answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
+}
+
+#[track_caller]
+pub fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// Whether a process is alive. Nobody may be there to reap an orphan, so a zombie is not.
+pub fn is_running(pid: &str) -> bool {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
+    state.trim_ascii().first().is_some_and(|state| *state != b'Z')
+}
+
+pub struct World {
+    home: TempDir,
+    pub variables: Vec<(&'static str, String)>,
+}
+
+impl World {
+    pub fn new() -> Self {
+        let world = Self { home: TempDir::new().unwrap(), variables: Vec::new() };
+        world.write("repo/src/main.rs", "fn main() {}\n");
+        assert!(world.command("git").args(["init", "-q"]).status().unwrap().success());
+        world
+    }
+
+    /// The absolute form of a path in the home folder.
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.home.path().canonicalize().unwrap().join(path)
+    }
+
+    pub fn write(&self, path: &str, content: &str) {
+        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        fs::write(self.path(path), content).unwrap();
+    }
+
+    pub fn configure(&self, config: &Value) {
+        self.write(".config/hookrig/pack.json", &config.to_string());
+    }
+
+    /// The folder of the one project's state.
+    pub fn state(&self) -> PathBuf {
+        self.path(".local/state/hookrig/pack/projects")
+            .read_dir()
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path()
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", self.path(""));
+        command.envs(self.variables.clone()).current_dir(self.path("repo"));
+        command
+    }
+
+    pub fn start(&self, arguments: &[&str]) -> Child {
+        let mut command = self.command(env!("CARGO_BIN_EXE_hookrig"));
+        command
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    }
+
+    pub fn hookrig(&self, arguments: &[&str], input: &[u8]) -> Output {
+        let mut child = self.start(arguments);
+        // A program may exit without reading.
+        let _ = child.stdin.take().unwrap().write_all(input);
+        child.wait_with_output().unwrap()
+    }
+
+    /// What a command that must succeed prints.
+    #[track_caller]
+    pub fn printed(&self, arguments: &[&str]) -> String {
+        let output = self.hookrig(arguments, b"");
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn payload(&self, event: &str, fields: Value) -> String {
+        let mut payload = json!({
+            "hook_event_name": event, "session_id": SESSION,
+            "cwd": self.path("repo"), "transcript_path": self.path("transcript.jsonl"),
+        });
+        let Value::Object(fields) = fields else { panic!("the fields are no object") };
+        payload.as_object_mut().unwrap().extend(fields);
+        payload.to_string()
+    }
+
+    /// The hook's answer, which must be one line of JSON with exit code 0.
+    #[track_caller]
+    pub fn answer(&self, input: &[u8]) -> Value {
+        let output = self.hookrig(&["pack", "hook"], input);
+        let text = String::from_utf8_lossy(&output.stdout);
+        assert!(output.status.success() && text.lines().count() == 1, "{output:?}");
+        serde_json::from_str(&text).unwrap()
+    }
+
+    #[track_caller]
+    pub fn fire(&self, event: &str, fields: Value) -> Value {
+        self.answer(self.payload(event, fields).as_bytes())
+    }
+
+    pub fn prompt(&self, prompt: &str) -> Value {
+        self.fire("UserPromptSubmit", json!({"prompt": prompt}))
+    }
+
+    pub fn tool(&self, event: &str, name: &str, input: Value) -> Value {
+        let mut fields = json!({"tool_name": name});
+        fields["tool_input"] = input;
+        self.fire(event, fields)
+    }
+
+    pub fn stop(&self) -> Value {
+        self.fire("Stop", json!({"stop_hook_active": true}))
+    }
+
+    /// A Stop after one more tool call.
+    pub fn work_and_stop(&self) -> Value {
+        self.tool("PostToolUse", "Bash", json!({"command": "true"}));
+        self.stop()
+    }
+
+    pub fn start_context(&self, source: &str) -> String {
+        context(&self.fire("SessionStart", json!({"source": source}))).to_owned()
+    }
+
+    pub fn mcp(&self) -> Mcp {
+        let mut child = self.start(&["pack", "mcp"]);
+        let mut mcp = Mcp { replies: BufReader::new(child.stdout.take().unwrap()), child };
+        let client = json!({"name": "test", "version": "1"});
+        mcp.request(
+            "initialize",
+            &json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+        );
+        mcp.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        mcp
+    }
+}
+
+/// A client of the pack's MCP server.
+pub struct Mcp {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Mcp {
+    fn send(&mut self, message: &Value) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    pub fn request(&mut self, method: &str, parameters: &Value) -> Value {
+        self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}));
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+    }
+
+    /// The tool's text, or its error's.
+    pub fn try_call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
+        let mut parameters = json!({"name": name});
+        parameters["arguments"] = arguments;
+        let result = self.request("tools/call", &parameters);
+        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
+        if result["isError"] == true { Err(text) } else { Ok(text) }
+    }
+
+    #[track_caller]
+    pub fn call(&mut self, name: &str, arguments: Value) -> String {
+        self.try_call(name, arguments).unwrap()
+    }
+}
+
+impl Drop for Mcp {
+    /// Waiting closes stdin, at which the server must exit.
+    fn drop(&mut self) {
+        let _ = self.child.wait();
+    }
+}
