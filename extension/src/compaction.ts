@@ -42,13 +42,14 @@ export function bindCompaction(binding: Binding): void {
     begin: ({ compactionEntry: { summary } }, ctx) => {
       const session = binding.session(ctx);
       if (!session.wants("SessionStart") && !session.wants("PostCompact")) return undefined;
-      return session.send({ type: "postCompact", automatic, summary }).then(() => session);
+      const sent = session.send({ type: "postCompact", automatic, summary });
+      // During a run OMP does not await this event, so the next request has to wait by itself.
+      session.restoring = sent.catch(() => undefined);
+      if (!ctx.isIdle()) binding.watchRequests();
+      return sent.then(() => session);
     },
     finish: (session, ctx) => {
       if (ctx.isIdle()) session.outbox.store();
-      else if (session.live?.agent.state.isStreaming ?? true) session.outbox.sendAside();
-      // Between two runs, a retry may follow, or a new prompt, or nothing.
-      else if (!session.outbox.isEmpty) binding.watchRequests();
       return undefined;
     },
   });

@@ -72,6 +72,7 @@ async function prepare(
   state: State,
   messages: Message[],
 ): Promise<Message[] | undefined> {
+  await session.restoring;
   const stepAt = messages.findLastIndex(({ role }) => role === "assistant");
   const [step, ...later] = stepAt < 0 ? [undefined, ...messages] : messages.slice(stepAt);
   for (const message of later) {

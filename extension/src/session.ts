@@ -43,6 +43,8 @@ export class Session {
   /** Set when SessionStart or SubagentStart begins. */
   starting: Promise<unknown> | undefined;
   isStarted = false;
+  /** The hooks that follow the latest compaction. */
+  restoring: Promise<unknown> | undefined;
   /** A SessionStart hook's `initialUserMessage`, until it is sent. */
   initialMessage: string | undefined;
   /** The turn ends before its next request. */
