@@ -1,12 +1,16 @@
 //! The shapes of an English command: "ralph: …", "ralph fix …", "use ralph to …", "… in ralph mode".
 
+use super::clauses::{
+    has_finite_verb, is_bare_word, opens_a_clause, starts_with_work, strip_any, strip_suffix,
+    without_fillers, words,
+};
 use super::prose::QUOTED;
 use super::words::{
-    ACTIVATIONS, AFTER_ACTIVATION, DETERMINERS, FILLERS, FINITE_VERBS, FRAMES, NEGATIONS,
-    NOT_TASKS, QUESTION_WORDS, SUBORDINATORS, TEXT_NOUNS, TOPIC_NOUNS, TOPIC_VERBS, WITH_VERBS,
-    WORK_VERBS,
+    ACTIVATIONS, AFTER_ACTIVATION, BUILDING_VERBS, DETERMINERS, FINITE_VERBS, NEGATIONS, NOT_TASKS,
+    QUESTION_WORDS, SUBORDINATORS, TEXT_NOUNS, TOPIC_NOUNS, TOPIC_VERBS, WITH_VERBS, WORK_VERBS,
 };
-use super::{Action, Mention};
+use super::{Action, Mention, japanese, korean};
+use crate::state::mode::Mode;
 use crate::text::is_in;
 
 pub(super) fn is_command(mention: &Mention<'_>) -> bool {
@@ -37,7 +41,10 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
         Action::Hint { .. } if sentence.asks_for_hint() => true,
         _ if sentence.before.is_empty() => sentence.leads(),
         _ => {
-            !mention.has_other_meaning()
+            // What is to be built may be a car; a product's name would have its capital.
+            let builds = matches!(after, ["to", verb, ..] if is_in(BUILDING_VERBS, verb))
+                && !sentence.looks_like_proper_noun();
+            (builds || !mention.has_other_meaning())
                 && (sentence.follows_activation() || sentence.says_how() || sentence.trails())
         }
     }
@@ -77,25 +84,32 @@ impl Sentence<'_> {
             return !(self.looks_like_proper_noun() && is_among_labels);
         }
         let is_last = !mention.rest[mention.after.len()..].contains(char::is_alphanumeric);
-        // With its task on later lines, a label needs prose there. Indented lines are a setting's.
+        // Indented lines below a label were blanked: they are a setting's.
         let is_empty = task.is_empty()
             && mention
                 .rest
                 .split_once('\n')
                 .is_some_and(|(_, below)| below.starts_with('\n') && below.contains('?'));
-        let is_value = is_empty
-            || task.len() == 1 && task[0].is_ascii() && !task[0].starts_with(char::from(QUOTED));
+        let is_value =
+            task.len() == 1 && task[0].is_ascii() && !task[0].starts_with(char::from(QUOTED));
         let is_asked = mention.has_question_mark && is_last;
-        // A label further down, or a definition, is part of something that the user is showing.
-        let defines =
-            task.first().is_some_and(|word| is_in("a an", word)) && mention.rest.contains('?');
-        (mention.leads_prompt() || mention.name.is_coined)
-            && !(is_value
-                || is_asked
-                || defines
-                || is_among_labels
-                || strip_any(task, NOT_TASKS).is_some())
-            && !(self.looks_like_proper_noun() && mention.rest.contains('?'))
+        let is_defined =
+            task.first().is_some_and(|word| is_in("a an", word)) || self.looks_like_proper_noun();
+        let is_number =
+            |word: &&str| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+        let is_report = strip_any(task, NOT_TASKS).is_some()
+            || task.first().is_some_and(|word| {
+                is_number(word) || (word.ends_with("ed") && !word.ends_with("eed"))
+            });
+        let orders_later = task.split(|word| *word == ",").skip(1).any(starts_with_work);
+        // A label that opens a later line is more likely part of something that the user is showing.
+        let is_placed_well = mention.leads_prompt()
+            || mention.name.is_coined
+            || !(mention.earlier.ends_with('\n') || self.looks_like_proper_noun());
+        is_placed_well
+            && !(is_empty || is_value || is_asked || is_among_labels)
+            && (orders_later || !is_report)
+            && !(is_defined && mention.rest.contains('?'))
     }
 
     /// The name opens its sentence.
@@ -123,7 +137,13 @@ impl Sentence<'_> {
             "a" | "an" | "on" | "over" | "across" | "for" => is_coined && mention.leads_prompt(),
             word => is_coined && mention.leads_prompt() && word.starts_with(char::from(QUOTED)),
         };
-        starts_with_work(task) || (takes_object && !has_finite_verb(&task[1..]))
+        // No list holds every verb, but a bare word before "the" or "all" is one.
+        let is_unlisted_verb = matches!(task, [verb, object, ..] if is_in("the all every each these those our my", object) && is_bare_word(verb))
+            && mention.leads_prompt()
+            && !self.looks_like_proper_noun()
+            && !mention.has_other_meaning();
+        starts_with_work(task)
+            || ((takes_object || is_unlisted_verb) && !has_finite_verb(&task[1..]))
     }
 
     /// The name alone, before or after the task: "Translate the files. ultrawork".
@@ -131,6 +151,11 @@ impl Sentence<'_> {
         let mention = self.mention;
         let (earlier, later) = (mention.earlier.trim(), &mention.rest[mention.after.len()..]);
         let is_last = !later.contains(char::is_alphanumeric);
+        if !mention.name.is_coined
+            && words(mention.before).iter().any(|word| is_in("thanks hey good great oh", word))
+        {
+            return false;
+        }
         if mention.leads_prompt() {
             let next_line =
                 later.lines().find(|line| line.contains(char::is_alphanumeric)).unwrap_or_default();
@@ -151,10 +176,10 @@ impl Sentence<'_> {
             [rest @ .., "full"] => rest,
             all => all,
         };
-        let Some(lead) = ACTIVATIONS
-            .iter()
-            .filter_map(|verb| strip_suffix(before, verb))
-            .min_by_key(|lead| lead.len())
+        let is_goal = self.mention.name.action == Action::Start(Mode::Ultragoal);
+        let verbs = ACTIVATIONS.iter().chain(["create", "set up"].iter().filter(|_| is_goal));
+        let Some(lead) =
+            verbs.filter_map(|verb| strip_suffix(before, verb)).min_by_key(|lead| lead.len())
         else {
             return false;
         };
@@ -165,7 +190,9 @@ impl Sentence<'_> {
             }
             [word, ..] => is_in(AFTER_ACTIVATION, word),
         };
-        is_followed_well && opens_a_clause(lead)
+        let is_put_off =
+            self.after.iter().take(3).any(|word| is_in("later tomorrow someday", word));
+        is_followed_well && !is_put_off && opens_a_clause(lead)
     }
 
     /// "Port the parser in ralph mode", or "In ralph mode, port the parser".
@@ -191,7 +218,12 @@ impl Sentence<'_> {
             return fits && matches!(self.after, ["," | ":", task @ ..] if starts_with_work(task));
         };
         let is_set_off = lead.last() == Some(&",");
-        let is_topic = is_in(TOPIC_VERBS, verb)
+        // Other software has an autopilot mode too, in which things are added and fixed.
+        let may_be_a_feature = self.mention.name.spelling.starts_with("auto")
+            && is_in("in on under with", preposition);
+        let is_sweeping = object.first().is_some_and(|word| is_in("all every", word));
+        let is_topic = (is_in(TOPIC_VERBS, verb) && !is_sweeping)
+            || (may_be_a_feature && !is_in(BUILDING_VERBS, verb))
             || object.last().is_some_and(|word| {
                 is_in(TOPIC_NOUNS, word)
                     || is_in(TEXT_NOUNS, word)
@@ -217,18 +249,24 @@ impl Sentence<'_> {
         let (Some(verb), Some(last)) = (self.before.first(), self.before.last()) else {
             return false;
         };
-        // After a plural or a mark, the name cannot be the noun that the phrase was leading up to.
+        // After "all the …s", the name cannot be the noun that the phrase was leading up to.
+        let is_sweeping = self.before.iter().any(|word| is_in("all every", word))
+            || self.mention.name.spelling == "ulw";
         let ends_phrase = is_in(", - — (", last)
-            || (last.len() > 4 && last.ends_with('s') && !is_in(FINITE_VERBS, last));
-        let lists_names = self.before.iter().any(|word| {
-            is_in(TEXT_NOUNS, word) || is_in(": modes ralph autopilot that which", word)
+            || (is_sweeping && last.len() > 4 && last.ends_with('s'))
+            || *last == "everywhere";
+        let is_plain_order = self.before.iter().all(|word| {
+            !is_in(TEXT_NOUNS, word)
+                && !is_in(SUBORDINATORS, word)
+                && !is_in(FINITE_VERBS, word)
+                && !is_in(": modes mentions ralph autopilot", word)
         });
         self.mention.name.is_coined
             && is_last
             && self.before.len() > 2
             && is_in(WORK_VERBS, verb)
             && ends_phrase
-            && !lists_names
+            && is_plain_order
     }
 
     /// A missed cancel leaves a loop running, so this asks less than the others do.
@@ -236,15 +274,22 @@ impl Sentence<'_> {
         let lead =
             ["run", "use", "do", "execute"].iter().find_map(|verb| strip_suffix(self.before, verb));
         let interjects = |word: &&str| {
-            is_in("stop no nope enough abort halt wrong that's thats this is it", word)
+            is_in(
+                "stop no nope ugh hmm argh sorry enough abort halt wrong that's thats this is it",
+                word,
+            )
         };
         // In Korean and Japanese the verb comes last, so a name that ends the sentence is no object.
         let ends_other_language = self.after.is_empty()
             && self
                 .before
                 .last()
-                .is_some_and(|word| !word.is_ascii() && !word.ends_with(['은', '는', 'は']));
+                .is_some_and(|word| !word.is_ascii() && !word.ends_with(['은', '는', 'は']))
+            && !korean::is_talk(self.mention.before)
+            && !japanese::is_talk(self.mention.before);
+        let is_conditional = matches!(self.before, ["if", .., ","]) && self.after.is_empty();
         let is_own_clause = ends_other_language
+            || is_conditional
             || opens_a_clause(lead.unwrap_or(self.before))
             || self.before.iter().all(interjects) && self.before.last() != Some(&"is");
         let lists_names = self.before.contains(&":") && self.before.last() == Some(&",");
@@ -277,123 +322,4 @@ impl Sentence<'_> {
                     && (self.before.is_empty() || self.mention.name.is_coined)
                     && !has_finite_verb(self.after)))
     }
-}
-
-/// Whether a command may follow `lead`: it is nothing, or a clause that sets no frame around it.
-fn opens_a_clause(mut lead: &[&str]) -> bool {
-    let mut is_joined = false;
-    while let Some(rest) = FILLERS.iter().find_map(|filler| strip_suffix(lead, filler)) {
-        is_joined |= lead[rest.len()..].iter().any(|word| is_in("and then", word));
-        lead = rest;
-    }
-    let Some(last) = lead.last() else { return true };
-    let clause =
-        lead.rsplit(|word| *word == ",").find(|clause| !clause.is_empty()).unwrap_or_default();
-    let is_reported =
-        lead.iter().any(|word| is_in("say says said told tells wrote reads example e.g", word));
-    if is_in(", - -- — – (", last) {
-        let opens_with_frame = is_in(FRAMES, lead[0]) || is_in("in on for as with", lead[0]);
-        // "Open the app, start autopilot, and watch it crash" is a list of steps.
-        return !is_reported && !opens_with_frame && !is_in("open click press go select", lead[0]);
-    }
-    let is_order = is_in(WORK_VERBS, lead[0]) || is_in("read look stop", lead[0]);
-    is_joined
-        && is_order
-        && !clause.iter().skip(1).any(|word| is_in(FRAMES, word) || is_in(NEGATIONS, word))
-        && !is_in("make ensure verify check test", lead[0])
-}
-
-/// Whether the words are an order. "build is broken" is not, though "build" can be a verb.
-fn starts_with_work(words: &[&str]) -> bool {
-    let [verb, object @ ..] = without_fillers(words) else { return false };
-    let is_verb = is_in(WORK_VERBS, verb)
-        || verb.strip_prefix("re-").is_some_and(|verb| is_in(WORK_VERBS, verb));
-    let has_clear_object = object.first().is_some_and(|word| is_in(DETERMINERS, word));
-    // Before a bare noun, these are as likely to be nouns themselves: "autopilot release notes".
-    let is_also_noun = is_in(
-        "support release design code type process profile help loop cache setup test review plan work",
-        verb,
-    );
-    is_verb
-        && (has_clear_object
-            || (!has_finite_verb(object)
-                && (!is_also_noun
-                    || object.first().is_some_and(|word| is_in("on until for", word)))))
-}
-
-/// Whether the main clause has a verb of its own, which makes the name its subject.
-fn has_finite_verb(words: &[&str]) -> bool {
-    let clause = words
-        .iter()
-        .take_while(|word| !is_in(SUBORDINATORS, word) && !is_in(", : - — ( then", word));
-    clause.take(6).any(|word| is_in(FINITE_VERBS, &word.replace('’', "'")))
-}
-
-pub(super) fn is_subject(after: &str) -> bool {
-    words(after).first().is_some_and(|word| is_in(FINITE_VERBS, word))
-}
-
-pub(super) fn is_filler(text: &str) -> bool {
-    without_fillers(&words(text)).is_empty()
-}
-
-/// Whether the words just before a name say not to use it.
-pub(super) fn refuses(before: &str) -> bool {
-    let words = words(before);
-    let passed_over = |word: &&&str| {
-        ACTIVATIONS.contains(word)
-            || is_in("using running to need for of than in on with the any ever want please", word)
-    };
-    words
-        .iter()
-        .rev()
-        .find(|word| !passed_over(word))
-        .is_some_and(|word| is_in(NEGATIONS, word) && !is_in("stop no", word))
-}
-
-/// Whether a line asks for something to be done to the text that follows it.
-pub(super) fn hands_over_text(line: &str) -> bool {
-    let words = words(line);
-    let words = without_fillers(&words);
-    let is_about_text = words.first().is_some_and(|verb| {
-        is_in("translate proofread summarise summarize rephrase reword paraphrase spellcheck", verb)
-    });
-    is_about_text && words.iter().any(|word| is_in("this following below", word))
-}
-
-/// Words, with paths and identifiers kept whole, and each mark as a word of its own.
-pub(super) fn words(text: &str) -> Vec<&str> {
-    let is_inner = |c: char| c.is_alphanumeric() || c == char::from(QUOTED) || "'’-_/.".contains(c);
-    let mut words = Vec::new();
-    let mut rest = text.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let length = if is_inner(first) {
-            rest.find(|c| !is_inner(c)).unwrap_or(rest.len())
-        } else {
-            first.len_utf8()
-        };
-        words.push(rest[..length].trim_end_matches('.'));
-        rest = rest[length..].trim_start();
-    }
-    words.retain(|word| !word.is_empty());
-    words
-}
-
-fn without_fillers<'a, 'b>(mut words: &'a [&'b str]) -> &'a [&'b str] {
-    while let Some(rest) = strip_any(words, FILLERS) {
-        words = rest.strip_prefix(&[","]).unwrap_or(rest);
-    }
-    words
-}
-
-fn strip_any<'a, 'b>(words: &'a [&'b str], phrases: &[&str]) -> Option<&'a [&'b str]> {
-    phrases.iter().find_map(|phrase| {
-        let (start, rest) = words.split_at_checked(phrase.split(' ').count())?;
-        start.iter().copied().eq(phrase.split(' ')).then_some(rest)
-    })
-}
-
-fn strip_suffix<'a, 'b>(words: &'a [&'b str], phrase: &str) -> Option<&'a [&'b str]> {
-    let (rest, end) = words.split_at(words.len().checked_sub(phrase.split(' ').count())?);
-    end.iter().copied().eq(phrase.split(' ')).then_some(rest)
 }

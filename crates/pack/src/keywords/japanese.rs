@@ -3,86 +3,30 @@
 use super::{Action, Mention};
 
 /// How a request ends.
+#[rustfmt::skip]
 const IMPERATIVES: &[&str] = &[
-    "て",
-    "てね",
-    "てよ",
-    "んで",
-    "いで",
-    "ください",
-    "下さい",
-    "くれ",
-    "ちょうだい",
-    "ほしい",
-    "欲しい",
-    "ほしいです",
-    "欲しいです",
-    "お願い",
-    "お願いします",
-    "お願いいたします",
-    "おねがい",
-    "頼む",
-    "よろしく",
-    "しろ",
-    "せよ",
-    "なさい",
-    "ましょう",
-    "しよう",
-    "やれ",
-    "直せ",
-    "作れ",
-    "実行",
-    "起動",
-    "開始",
-    "実装",
-    "修正",
-    "追加",
+    "て", "てね", "てよ", "んで", "いで", "ください", "下さい", "くれ", "ちょうだい", "ほしい",
+    "欲しい", "ほしいです", "欲しいです", "お願い", "お願いします", "お願いいたします", "おねがい",
+    "頼む", "よろしく", "しろ", "せよ", "なさい", "ましょう", "しよう", "やれ", "直せ", "作れ",
+    "実行", "起動", "開始", "実装", "修正", "追加",
 ];
 /// How a polite request ends, in the form of a question.
+#[rustfmt::skip]
 const REQUESTS: &[&str] = &[
-    "てくれる",
-    "てくれますか",
-    "てもらえる",
-    "てもらえますか",
-    "ていただけますか",
+    "てくれる", "てくれますか", "てもらえる", "てもらえますか", "ていただけますか",
     "お願いできますか",
 ];
 /// Signs of a request for words about the keyword, or of reported speech.
+#[rustfmt::skip]
 const TALK: &[&str] = &[
-    "教えて",
-    "説明して",
-    "とは",
-    "違い",
-    "使い方",
-    "方法",
-    "やり方",
-    "という",
-    "と言",
-    "と書",
-    "どう",
-    "何が",
-    "何を",
-    "べき",
+    "教えて", "説明して", "とは", "違い", "使い方", "方法", "やり方", "という", "と言", "と書",
+    "どう", "何が", "何を", "べき",
 ];
 /// The verbs that switch a mode on, in the form that a request uses.
+#[rustfmt::skip]
 const ACTIVATIONS: &[&str] = &[
-    "起動し",
-    "実行し",
-    "開始し",
-    "使用し",
-    "発動し",
-    "適用し",
-    "スタートし",
-    "有効にし",
-    "有効化し",
-    "オンにし",
-    "使っ",
-    "始め",
-    "走らせ",
-    "回し",
-    "動かし",
-    "立ち上げ",
-    "用い",
+    "起動し", "実行し", "開始し", "使用し", "発動し", "適用し", "スタートし", "有効にし",
+    "有効化し", "オンにし", "使っ", "始め", "走らせ", "回し", "動かし", "立ち上げ", "用い",
 ];
 
 pub(super) fn is_katakana(c: char) -> bool {
@@ -95,7 +39,7 @@ pub(super) fn is_japanese(c: char) -> bool {
 
 pub(super) fn is_command(mention: &Mention<'_>) -> bool {
     let (says_mode, after) = without_mode(mention.after);
-    if TALK.iter().any(|sign| after.contains(sign)) || mention.has_other_meaning() {
+    if is_talk(after) || mention.has_other_meaning() {
         return false;
     }
     if after.is_empty() || after.starts_with([':', '：']) {
@@ -138,27 +82,27 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
     }
 }
 
+pub(super) fn is_talk(text: &str) -> bool {
+    // "どうにか" is "by any means", and "直して、結果を教えて" asks for the work first.
+    let text = text.replace("どうにか", "").replace("結果を教えて", "");
+    TALK.iter().any(|sign| text.contains(sign))
+}
+
 /// Whether the words after a name say not to use it.
 pub(super) fn refuses(after: &str) -> bool {
     let (_, after) = without_mode(after);
+    // "stopomcで止めて" is to stop something with it.
+    if starts_with_any(after, &["で止め", "でやめ"]) {
+        return false;
+    }
     let verb = after
         .trim_start_matches(['で', 'は', 'を', 'も', 'に', ' '])
         .trim_start_matches("絶対")
         .trim_start_matches('に');
+    #[rustfmt::skip]
     let stems = [
-        "使わ",
-        "使用し",
-        "使用せ",
-        "起動し",
-        "起動せ",
-        "実行し",
-        "実行せ",
-        "開始し",
-        "やら",
-        "し",
-        "せ",
-        "使う",
-        "有効にし",
+        "使わ", "使用し", "使用せ", "起動し", "起動せ", "実行し", "実行せ", "開始し", "やら", "し",
+        "せ", "使う", "有効にし",
     ];
     starts_with_any(
         verb,
@@ -235,18 +179,9 @@ fn activates(verb: &str) -> bool {
 
 /// Whether "で" says where something happens or came from, and not how to work.
 fn describes_a_noun(task: &str) -> bool {
+    #[rustfmt::skip]
     let verbs = [
-        "実行",
-        "作成",
-        "生成",
-        "起動",
-        "動作",
-        "使用",
-        "発生",
-        "実装",
-        "修正",
-        "作業",
-        "デプロイ",
+        "実行", "作成", "生成", "起動", "動作", "使用", "発生", "実装", "修正", "作業", "デプロイ",
         "変更",
     ];
     let is_subordinate = |rest: &str| {
@@ -275,9 +210,21 @@ fn describes_a_noun(task: &str) -> bool {
                 "出た",
             ],
         )
-        || ["が出る", "が出た", "が起き", "が発生"]
-            .iter()
-            .any(|sign| task.chars().take(10).collect::<String>().contains(sign))
+        || [
+            "が出る",
+            "が出た",
+            "が起き",
+            "が発生",
+            "た理由",
+            "る理由",
+            "た原因",
+            "た結果",
+            "た場合",
+            "たとき",
+            "た時",
+        ]
+        .iter()
+        .any(|sign| task.chars().take(10).collect::<String>().contains(sign))
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {

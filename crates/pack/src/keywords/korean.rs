@@ -3,111 +3,37 @@
 use super::{Action, Mention};
 
 /// How a request ends.
+#[rustfmt::skip]
 const IMPERATIVES: &[&str] = &[
-    "줘",
-    "줘요",
-    "줘라",
-    "주세요",
-    "주라",
-    "주십시오",
-    "하세요",
-    "하십시오",
-    "해",
-    "해라",
-    "하라",
-    "봐",
-    "봐요",
-    "봐라",
-    "보세요",
-    "자",
-    "합시다",
-    "부탁",
-    "부탁해요",
-    "부탁드립니다",
-    "부탁드려요",
-    "부탁합니다",
-    "바랍니다",
-    "고쳐",
-    "고쳐라",
-    "만들어",
-    "돌려",
-    "켜",
-    "써",
-    "바꿔",
-    "옮겨",
-    "지워",
-    "끝내",
-    "없애",
-    "시켜",
-    "짜",
-    "시작",
-    "실행",
-    "진행",
-    "수정",
-    "구현",
-    "추가",
-    "작성",
-    "ㄱㄱ",
-    "고고",
+    "줘", "줘요", "줘라", "주세요", "주라", "주십시오", "하세요", "하십시오", "해", "해라", "하라",
+    "봐", "봐요", "봐라", "보세요", "자", "합시다", "부탁", "부탁해요", "부탁드립니다",
+    "부탁드려요", "부탁합니다", "바랍니다", "고쳐", "고쳐라", "만들어", "돌려", "켜", "써", "바꿔",
+    "옮겨", "지워", "끝내", "없애", "시켜", "짜", "시작", "실행", "진행", "수정", "구현", "추가",
+    "작성", "ㄱㄱ", "고고",
 ];
 /// How a polite request ends, in the form of a question.
 const REQUESTS: &[&str] =
     &["줄래", "줄래요", "주실래요", "주시겠어요", "줄 수 있어", "줄 수 있어요", "주실 수 있나요"];
 /// Statements that end as a request does.
+#[rustfmt::skip]
 const REMARKS: &[&str] = &[
-    "궁금해",
-    "이상해",
-    "못해",
-    "못 해",
-    "안 해",
-    "안해",
-    "필요해",
-    "가능해",
-    "불편해",
-    "위험해",
-    "생각해",
-    "좋아해",
-    "실패해",
-    "나 봐",
-    "가 봐",
-    "야 해",
-    "진짜",
-    "사용자",
+    "궁금해", "이상해", "못해", "못 해", "안 해", "안해", "필요해", "가능해", "불편해", "위험해",
+    "생각해", "좋아해", "실패해", "나 봐", "가 봐", "야 해", "진짜", "사용자",
 ];
 /// Signs of a request for words about the keyword, or of reported speech.
+#[rustfmt::skip]
 const TALK: &[&str] = &[
-    "알려",
-    "설명해",
-    "가르쳐",
-    "뭐",
-    "무엇",
-    "뭔",
-    "방법",
-    "사용법",
-    "차이",
-    "어떻게",
-    "라고",
-    "라는",
-    "는 법",
+    "알려", "설명해", "가르쳐", "뭐", "무엇", "뭔", "방법", "사용법", "차이", "어떻게", "라고",
+    "라는", "는 법",
 ];
 /// The verbs that switch a mode on, which take 하다 or 시키다.
 const ACTIVATIONS: &[&str] =
     &["실행", "시작", "사용", "가동", "발동", "적용", "활성화", "이용", "진행"];
 /// The same for native verbs, already in the form that a request uses.
+#[rustfmt::skip]
 const NATIVE_ACTIVATIONS: &[&str] = &[
-    "켜",
-    "켜서",
-    "켜고",
-    "켜줘",
-    "켜주세요",
-    "돌려",
-    "돌려서",
-    "돌려줘",
-    "돌려주세요",
-    "돌리고",
-    "써",
-    "써서",
-    "써줘",
+    "켜", "켜서", "켜고", "켜줘", "켜주세요", "돌려", "돌려서", "돌려줘", "돌려주세요", "돌리고",
+    "써", "써서", "써줘",
 ];
 
 pub(super) fn is_hangul(c: char) -> bool {
@@ -118,7 +44,7 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
     let (says_mode, after) = without_mode(mention.after);
     let first_word = after.split([' ', ',']).next().unwrap_or_default();
     let is_attached = says_mode || !mention.after.starts_with(' ');
-    if TALK.iter().any(|sign| after.contains(sign)) || mention.has_other_meaning() {
+    if is_talk(after) || mention.has_other_meaning() {
         return false;
     }
     if after.is_empty() || after.starts_with(':') {
@@ -181,6 +107,16 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
                 && !is_noun(first_word)
         }
     }
+}
+
+pub(super) fn is_talk(text: &str) -> bool {
+    // "어떻게든" is "by any means", and "고치고 결과 알려줘" asks for the work first.
+    let text = text.replace("어떻게든", "");
+    let first_clause = text.split_inclusive("고 ").next().unwrap_or_default();
+    TALK.iter().any(|sign| first_clause.contains(sign))
+        || ["방법", "는 법", "라고", "는지"]
+            .iter()
+            .any(|sign| text.contains(sign) && text.contains(['알', '설']))
 }
 
 /// Whether the words after a name say not to use it.
@@ -250,51 +186,19 @@ fn describes_a_noun(text: &str) -> bool {
     let is_subordinate = verb
         .ends_with(['는', '한', '된', '던', '할', '될', '면', '든', '린', '릴', '친', '짠'])
         || verb.contains(['했', '렸']);
-    starts_with_any(verb, &stems)
-        && (is_subordinate || matches!(next, "중" | "중인" | "시" | "때" | "있는"))
+    (is_subordinate && starts_with_any(next, &["이유", "원인", "조건", "경우", "결과", "까닭"]))
+        || starts_with_any(verb, &stems)
+            && (is_subordinate || matches!(next, "중" | "중인" | "시" | "때" | "있는"))
 }
 
 /// Nouns that a name commonly describes.
 fn is_noun(word: &str) -> bool {
+    #[rustfmt::skip]
     let nouns = [
-        "문서",
-        "설정",
-        "코드",
-        "함수",
-        "파일",
-        "폴더",
-        "관련",
-        "기능",
-        "모듈",
-        "로그",
-        "키워드",
-        "명령",
-        "옵션",
-        "버튼",
-        "이름",
-        "단어",
-        "상태",
-        "실행",
-        "사용",
-        "계정",
-        "브랜치",
-        "스킬",
-        "설명",
-        "동작",
-        "종료",
-        "중지",
-        "취소",
-        "삭제",
-        "제거",
-        "멈",
-        "그만",
-        "님",
-        "씨",
-        "한테",
-        "에게",
-        "에서",
-        "때문",
-        "같은",
+        "문서", "설정", "코드", "함수", "파일", "폴더", "관련", "기능", "모듈", "로그", "키워드",
+        "명령", "옵션", "버튼", "이름", "단어", "상태", "실행", "사용", "계정", "브랜치", "스킬",
+        "설명", "동작", "종료", "중지", "취소", "삭제", "제거", "멈", "그만", "님", "씨", "한테",
+        "에게", "에서", "때문", "같은",
     ];
     (starts_with_any(word, &nouns) && !word.starts_with("로그인"))
         || matches!(

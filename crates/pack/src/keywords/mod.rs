@@ -4,6 +4,7 @@
 //! shapes that a command has. [`prose`] first blanks what the user quoted or pasted; then each
 //! mention is judged, by the grammar of its language, on the sentence around it.
 
+mod clauses;
 mod english;
 mod japanese;
 mod korean;
@@ -164,7 +165,10 @@ struct Mention<'a> {
 impl<'a> Mention<'a> {
     fn new(prompt: &'a str, prose: &'a str, span: Range<usize>, name: &'a Name<'a>) -> Self {
         let (head, rest) = (&prose[..span.start], &prose[span.end..]);
-        let last_end = head.char_indices().rfind(|&(at, _)| ends_sentence(&prose[at..]));
+        let last_end = head.char_indices().rfind(|&(at, _)| {
+            ends_sentence(&prose[at..])
+                && !["e.g", "i.e"].iter().any(|short| prose[..at].ends_with(short))
+        });
         let (earlier, before) =
             head.split_at(last_end.map_or(0, |(at, mark)| at + mark.len_utf8()));
         let end = rest
@@ -189,7 +193,7 @@ impl<'a> Mention<'a> {
                 self.has_question_mark && self.after.split_whitespace().count() < 2;
             return !is_asked_about
                 && self.rest.chars().next().is_none_or(|c| c.is_whitespace() || c == ':')
-                && !english::is_subject(self.after);
+                && !clauses::is_subject(self.after);
         }
         match self.after.trim_start().chars().next() {
             Some(c) if korean::is_hangul(c) => korean::is_command(self),
@@ -201,7 +205,7 @@ impl<'a> Mention<'a> {
 
     /// Whether the user says not to use it, which wins over any other mention.
     fn is_refused(&self) -> bool {
-        english::refuses(self.before)
+        clauses::refuses(self.before)
             || korean::refuses(self.after)
             || japanese::refuses(self.after)
     }
@@ -212,7 +216,7 @@ impl<'a> Mention<'a> {
     }
 
     fn leads_sentence(&self) -> bool {
-        english::is_filler(self.before)
+        clauses::is_filler(self.before)
     }
 
     /// Whether an everyday word is likely to have its everyday meaning here.
@@ -220,7 +224,7 @@ impl<'a> Mention<'a> {
         self.name.other_meanings.iter().flat_map(|list| list.split_ascii_whitespace()).any(|sign| {
             let holds = |text: &str| {
                 if sign.is_ascii() {
-                    english::words(text).contains(&sign)
+                    clauses::words(text).contains(&sign)
                 } else {
                     text.contains(sign)
                 }

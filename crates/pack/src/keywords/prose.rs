@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::english;
+use super::clauses;
 use crate::text::is_in;
 
 /// Stands in for each byte of an inline quotation, which is still a word of its sentence.
@@ -55,8 +55,12 @@ fn blank_blocks(prompt: &str, bytes: &mut [u8]) {
                 (false, Block::Prose)
             }
             (_, Some((_, marker))) => (true, Block::Fenced(marker)),
-            _ if english::hands_over_text(&text.to_ascii_lowercase()) => (true, Block::Subject),
-            _ if text.ends_with([':', '：']) => (true, Block::Introduced),
+            _ if clauses::hands_over_text(&text.to_ascii_lowercase()) => (true, Block::Subject),
+            _ if text.ends_with([':', '：'])
+                || clauses::introduces_text(&text.to_ascii_lowercase()) =>
+            {
+                (true, Block::Introduced)
+            }
             _ => (true, Block::Prose),
         };
         let kept = match (is_prose, next) {
@@ -109,7 +113,8 @@ fn is_code(line: &str) -> bool {
     line.starts_with(['#', '{', '}'])
         || line.starts_with("//")
         || line.starts_with("/*")
-        || line.ends_with(['{', ';'])
+        || line.ends_with('{')
+        || line.ends_with(");")
         || line.contains(" | ") && !line.contains('`')
 }
 

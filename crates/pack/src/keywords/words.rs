@@ -26,83 +26,35 @@ pub(super) const TOPIC_VERBS: &str = "\
     ask check compare define describe discuss document explain find grep list look read research \
     search show summarise summarize talk tell reproduce support test verify benchmark profile";
 
+/// Verbs that ask for something to be made or carried out as a whole.
+pub(super) const BUILDING_VERBS: &str = "\
+    build complete continue create develop do finish generate handle implement make migrate port \
+    proceed prototype rebuild refactor rewrite scaffold set ship take write";
+
+pub(super) const PREPOSITIONS: &str = "\
+    about above against along among around behind below between from inside into near onto outside \
+    than toward under unlike upon with within both either";
+
 /// Verbs whose "with" names a thing or a person.
 pub(super) const WITH_VERBS: &str = "\
     align combine connect integrate merge pair prefix replace share swap sync tag work review start";
 
 /// What may come before a command without changing it.
+#[rustfmt::skip]
 pub(super) const FILLERS: &[&str] = &[
-    "please",
-    "pls",
-    "plz",
-    "kindly",
-    "ok",
-    "okay",
-    "alright",
-    "right",
-    "hey",
-    "yes",
-    "yeah",
-    "sure",
-    "good",
-    "great",
-    "thanks",
-    "now",
-    "just",
-    "so",
-    "then",
-    "and",
-    "also",
-    "next",
-    "first",
-    "actually",
-    "wait",
-    "oh",
-    "let's",
-    "let’s",
-    "lets",
-    "let us",
-    "go ahead and",
-    "i want you to",
-    "i need you to",
-    "i'd like you to",
-    "i’d like you to",
-    "i would like you to",
-    "can you",
-    "could you",
-    "would you",
-    "will you",
-    "time to",
+    "please", "pls", "plz", "kindly", "ok", "okay", "alright", "right", "hey", "yes", "yeah",
+    "sure", "good", "great", "thanks", "now", "just", "so", "then", "and", "also", "next", "first",
+    "actually", "wait", "oh", "let's", "let’s", "lets", "let us", "go ahead and", "i want you to",
+    "i need you to", "i'd like you to", "i’d like you to", "i would like you to", "can you",
+    "could you", "would you", "will you", "time to",
 ];
 
 /// What switches a mode on.
+#[rustfmt::skip]
 pub(super) const ACTIVATIONS: &[&str] = &[
-    "use",
-    "run",
-    "start",
-    "activate",
-    "enable",
-    "launch",
-    "invoke",
-    "engage",
-    "begin",
-    "trigger",
-    "restart",
-    "resume",
-    "enter",
-    "try",
-    "go",
-    "do",
-    "execute",
-    "kick off",
-    "turn on",
-    "switch on",
-    "switch to",
-    "switch into",
-    "go into",
-    "fire up",
-    "spin up",
-    "start up",
+    "use", "run", "start", "activate", "enable", "launch", "invoke", "engage", "begin", "trigger",
+    "restart", "resume", "enter", "try", "go", "do", "execute", "kick off", "turn on", "switch on",
+    "switch to", "switch into", "go into", "fire up", "spin up", "start up",
 ];
 
 /// Words that make a subject of what stands before them: "ralph keeps looping".
@@ -113,7 +65,8 @@ pub(super) const FINITE_VERBS: &str = "\
     breaks stops stopped hangs hung runs ran takes took uses gets got goes went says said wrote \
     wants wanted asked told thinks ignores ignored throws threw returns returned exits exited starts \
     started ends ended finished loops looped costs lets makes made gives gave shows showed prints \
-    printed causes caused never always still sucks rocks feels felt vs versus";
+    printed causes caused never always still sucks rocks feels felt \
+    found left sent lost ate built spent overwrote rewrote undid forgot saw read hit vs versus";
 
 /// Words after which a new clause begins, so that a finite verb no longer concerns the name.
 pub(super) const SUBORDINATORS: &str = "\
@@ -157,47 +110,11 @@ pub(super) const TOPIC_NOUNS: &str = "\
     work works working only available enabled disabled shown used stuck";
 
 /// How a program's complaint or a setting's value begins after "name:".
+#[rustfmt::skip]
 pub(super) const NOT_TASKS: &[&str] = &[
-    "command not found",
-    "not found",
-    "no such",
-    "permission denied",
-    "error :",
-    "warning :",
-    "fatal",
-    "failed",
-    "cannot",
-    "can't",
-    "could not",
-    "unable",
-    "unknown",
-    "unrecognized",
-    "invalid",
-    "usage",
-    "line",
-    "true",
-    "false",
-    "null",
-    "none",
-    "off",
-    "enabled",
-    "disabled",
-    "started",
-    "starting",
-    "stopped",
-    "finished",
-    "completed",
-    "iteration",
-    "hi",
-    "hello",
-    "hey",
-    "thanks",
-    "lgtm",
-    "i think",
-    "i agree",
-    "i'll",
-    "sounds",
-    "looks",
-    "yes",
-    "no ,",
+    "command not found", "not found", "no such", "permission denied", "error :", "warning :",
+    "fatal", "failed", "cannot", "can't", "could not", "unable", "unknown", "unrecognized",
+    "invalid", "usage", "line", "true", "false", "null", "none", "off", "enabled", "disabled",
+    "started", "starting", "stopped", "finished", "completed", "iteration", "hi", "hello", "hey",
+    "thanks", "lgtm", "i think", "i agree", "i'll", "sounds", "looks", "yes", "no ,",
 ];
