@@ -1,5 +1,6 @@
 //! The project's own tasks, one module each. Each installs what it needs.
 
+mod bench;
 mod cases;
 mod conformance;
 mod demo;
@@ -19,12 +20,16 @@ enum Task {
     Test,
     /// Run the case files and the live tests on real agents
     Conformance(conformance::Options),
+    /// Measure a release build
+    #[command(subcommand)]
+    Bench(bench::Benchmark),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Demo => demo::run(),
         Task::Test => test::run(),
+        Task::Bench(benchmark) => bench::run(&benchmark),
         Task::Conformance(options) => conformance::run(&options),
     };
     if let Err(error) = outcome {
