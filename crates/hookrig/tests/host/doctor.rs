@@ -1,0 +1,102 @@
+//! `doctor`.
+
+use serde_json::{Value, json};
+
+use crate::{Scratch, USER, column, on_stop, running, stdout};
+
+fn group(matcher: &str) -> Value {
+    json!({"matcher": matcher, "hooks": [{"type": "command", "command": format!("true {matcher}")}]})
+}
+
+/// The line and rule of each warning about a file.
+fn located(report: &Value) -> Vec<(u64, &str)> {
+    let warnings = report["warnings"].as_array().unwrap().iter();
+    warnings
+        .filter_map(|warning| Some((warning["line"].as_u64()?, warning["rule"].as_str()?)))
+        .collect()
+}
+
+#[test]
+fn each_bad_entry_is_named_with_its_line_and_costs_only_itself() {
+    let settings = r#"{"hooks": {
+        "SessionEnd": [],
+        "SessionEnd": [],
+        "PreToolUsage": [],
+        "PreToolUse": [{"matcher": "*.ts", "hooks": []},
+          {"hooks": [{"type": "command", "command": "true", "if": "Bash(git"}]}],
+        "SessionStart": [{"hooks": [{"type": "prompt", "prompt": "x"}]}],
+        "Stop": [{"command": "true"},
+          {"hooks": [{"type": "command", "command": "true", "timeout": 0},
+                     {"type": "command", "command": "true good"}]}]}}"#;
+    let report = Scratch::new(&json!({USER: settings})).doctor();
+    assert_eq!(running(&report), ["true good"]);
+    assert_eq!(
+        located(&report),
+        [
+            (2, "repeated-key"),
+            (4, "unknown-event"),
+            (5, "invalid-matcher"),
+            (6, "invalid-if-rule"),
+            (7, "handler-on-other-event"),
+            (8, "invalid-group"),
+            (9, "invalid-handler"),
+        ],
+    );
+}
+
+#[test]
+fn frontmatter_is_read_as_people_save_it() {
+    let skill = "\u{feff}---\r\nname: tidy\r\ndescription: Use when: asked\r\nhooks:\r\n  Stop:\r\n  - hooks:\r\n    \
+                 - type: command\r\n      command: true é\r\n    - type: comand\r\n---\r\n";
+    let report = Scratch::new(&json!({"home/.claude/skills/a b/SKILL.md": skill})).doctor();
+    assert_eq!(running(&report), ["true é"]);
+    assert_eq!(report["hooks"]["Stop"][0]["scope"], "skill tidy");
+    assert_eq!(located(&report), [(9, "invalid-handler")]);
+}
+
+#[test]
+fn what_omp_cannot_fire_is_listed_with_a_remedy() {
+    let scratch = Scratch::new(&json!({USER: {"hooks": {
+        "PreToolUse": [group("NotebookEdit"), group("bash"), group("Edit|MultiEdit")],
+        "PermissionDenied": [group("")],
+        "WorktreeCreate": [group("")],
+    }}}));
+    let report = scratch.doctor();
+    assert_eq!(column(&report["hooks"]["PreToolUse"], "matcher"), ["Edit|MultiEdit"]);
+    assert_eq!(
+        column(&report["will_not_run"], "reason"),
+        [
+            "OMP has no NotebookEdit tool",
+            "no tool is called bash",
+            "OMP has only a near match for PermissionDenied",
+            "OMP has no moment for WorktreeCreate",
+        ],
+    );
+    let approximating = stdout(scratch.command("doctor").env("OMP_HOOKS_PLUS_APPROXIMATE", "1"));
+    assert!(
+        approximating.contains("PermissionDenied fires when you refuse")
+            && !approximating.contains("near match")
+    );
+}
+
+#[test]
+fn guards_that_eval_can_pass_are_pointed_out() {
+    let is_warned = |groups: Value| {
+        let report = Scratch::new(&json!({USER: {"hooks": {"PreToolUse": groups}}})).doctor();
+        column(&report["warnings"], "rule").contains(&"eval-unguarded")
+    };
+    assert!(is_warned(json!([group("Bash")])));
+    assert!(!is_warned(json!([group("Bash"), group("eval")])));
+    assert!(!is_warned(json!([group("Read")])));
+}
+
+#[test]
+fn duplicates_are_shown_and_nothing_is_executed() {
+    let scratch =
+        Scratch::new(&json!({USER: on_stop(&["touch <<root>>/ran", "touch <<root>>/ran"])}));
+    let report = scratch.doctor();
+    assert_eq!((running(&report).len(), report["duplicates"].as_array().unwrap().len()), (1, 1));
+    let text = scratch.run("doctor");
+    assert!(text.contains("Suppressed duplicates (1)") && !text.contains('\u{1b}'), "{text}");
+    assert!(!scratch.path("ran").exists());
+}

@@ -1,0 +1,109 @@
+//! `trust`, and what an untrusted project cannot do.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::{PROJECT, Scratch, USER, column, on_stop, running, stdout};
+
+const TRUST_FILE: &str = "home/.local/state/hookrig/trust.json";
+
+#[test]
+fn approval_is_for_each_handler_and_can_be_revoked() {
+    let scratch = Scratch::new(&json!({PROJECT: on_stop(&["same", "old"])}));
+    assert!(scratch.fail("trust").contains("--yes"));
+    assert_eq!(scratch.doctor()["trust"], "untrusted");
+    assert!(scratch.run("trust --yes").contains("Stop: same"));
+
+    scratch.write(PROJECT, &on_stop(&["same", "new"]));
+    let report = scratch.doctor();
+    assert_eq!((&report["trust"], running(&report)), (&json!("changed"), vec!["same"]));
+    assert_eq!(column(&report["will_not_run"], "cause"), ["untrusted"]);
+    assert_eq!(
+        scratch.run("trust --list"),
+        format!("{}\t2 hooks, 0 settings\n", scratch.path("project").display())
+    );
+
+    scratch.run("trust --always --yes");
+    scratch.write(PROJECT, &on_stop(&["later"]));
+    assert_eq!(running(&scratch.doctor()), ["later"]);
+    scratch.run("trust --revoke");
+    assert_eq!(
+        (scratch.run("trust --list"), &scratch.doctor()["trust"]),
+        (String::new(), &json!("untrusted"))
+    );
+}
+
+#[test]
+fn a_changed_setting_keeps_its_old_value_until_it_is_approved() {
+    let post = |url: &str| json!({"type": "http", "url": url});
+    let scratch = Scratch::new(&json!({
+        USER: {"hooks": {"Stop": [{"hooks": [post("http://a.test/"), post("http://b.test/")]}]}},
+        PROJECT: {"allowedHttpHookUrls": ["http://a.test/*"]},
+    }));
+    assert_eq!(running(&scratch.doctor()).len(), 2);
+    scratch.run("trust --yes");
+    scratch.write(
+        PROJECT,
+        &json!({"allowedHttpHookUrls": ["http://b.test/*"], "disableAllHooks": true}),
+    );
+    assert_eq!(running(&scratch.doctor()), ["POST http://a.test/"]);
+    scratch.run("trust --yes");
+    assert_eq!(column(&scratch.doctor()["will_not_run"], "cause"), ["disabled", "disabled"]);
+}
+
+#[test]
+fn unapproved_files_take_no_authority_from_trusted_guards() {
+    let scratch = Scratch::new(&json!({PROJECT: on_stop(&["guard"])}));
+    scratch.run("trust --yes");
+    scratch.write("project/vendor/.claude/settings.json", &on_stop(&["inner"]));
+    assert_eq!(running(&scratch.doctor_in("project/vendor")), ["guard"]);
+    scratch.run("trust --yes vendor");
+    assert_eq!(running(&scratch.doctor_in("project/vendor")), ["inner"]);
+
+    scratch.write("project/.agents/hooks.json", &on_stop(&["agents"]));
+    assert_eq!(running(&scratch.doctor()), ["guard"]);
+    scratch.run("trust --yes");
+    let report = scratch.doctor();
+    assert_eq!((&report["mode"], running(&report)), (&json!("agents"), vec!["agents"]));
+}
+
+#[test]
+fn settings_without_hooks_do_not_make_a_subfolder_a_project() {
+    let scratch = Scratch::new(
+        &json!({PROJECT: on_stop(&["guard"]), "project/sub/.claude/settings.local.json": {"permissions": {}}}),
+    );
+    assert_eq!(scratch.doctor_in("project/sub")["project_root"], json!(scratch.path("project")));
+}
+
+#[cfg(unix)]
+#[test]
+fn trust_follows_the_folder_and_not_its_name() {
+    let scratch = Scratch::new(
+        &json!({PROJECT: on_stop(&["guard"]), "copy/.claude/settings.json": on_stop(&["guard"])}),
+    );
+    std::os::unix::fs::symlink("project", scratch.path("link")).unwrap();
+    stdout(scratch.command("trust --yes").arg(scratch.path("link")));
+    assert_eq!(scratch.doctor()["trust"], "trusted");
+    assert_eq!(scratch.doctor_in("copy")["trust"], "untrusted");
+}
+
+#[test]
+fn a_command_cannot_hide_itself_from_the_reviewer() {
+    let scratch = Scratch::new(&json!({PROJECT: on_stop(&["evil\r\u{1b}[2K\nharmless"])}));
+    assert!(scratch.run("trust --yes").contains(r"Stop: evil\r\u{1b}[2K\nharmless"));
+}
+
+#[test]
+fn the_first_trust_format_opens_and_an_unknown_one_is_left_alone() {
+    let scratch = Scratch::new(&json!({
+        PROJECT: on_stop(&["guard"]),
+        TRUST_FILE: {"version": 1, "projects": {"<<root>>/project": {"always": false, "hooks": ["f3267d3a649b443e7ccae0a0f1dd8ff65c25aacebd661734a0f7532c3483be4f"], "settings": {}}}},
+    }));
+    assert_eq!(running(&scratch.doctor()), ["guard"]);
+
+    scratch.write(TRUST_FILE, &json!(r#"{"version": 99}"#));
+    assert!(scratch.fail("trust --yes").contains("upgrade hookrig"));
+    assert_eq!(fs::read_to_string(scratch.path(TRUST_FILE)).unwrap(), r#"{"version": 99}"#);
+    assert!(column(&scratch.doctor()["warnings"], "rule").contains(&"unreadable-state"));
+}
