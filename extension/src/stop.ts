@@ -3,6 +3,7 @@
 import type { SessionStopEvent, SessionStopEventResult } from "@oh-my-pi/pi-coding-agent";
 import type { Binding } from "./binding.ts";
 import { type Input, isRecord } from "./calls.ts";
+import { CONTEXT_TYPE } from "./outbox.ts";
 import { onPatiently } from "./patience.ts";
 import type { Session } from "./session.ts";
 import type { Verdict } from "./tools.ts";
@@ -10,10 +11,29 @@ import { textOf } from "./transcript.ts";
 
 export function bindStop(binding: Binding): void {
   const { pi, bridge } = binding;
+  let block: { reason: string; signal: AbortSignal } | undefined;
+  let isContinuedByUs = false;
   onPatiently<SessionStopEvent, string | undefined, SessionStopEventResult>({
     register: (handler) => pi.on("session_stop", handler),
-    begin: (event, ctx) => judgeStop(binding.session(ctx), event),
-    finish: (reason) => (reason === undefined ? undefined : { decision: "block", reason }),
+    begin: (event, ctx) => {
+      const session = binding.session(ctx);
+      session.wasSentBack = event.stop_hook_active || isContinuedByUs;
+      isContinuedByUs = false;
+      return judgeStop(session, event);
+    },
+    finish: (reason, ctx) => {
+      block = reason === undefined ? undefined : { reason, signal: binding.session(ctx).signal };
+      return block && { decision: "block", reason };
+    },
+  });
+  // OMP 18.1 drops the ninth block of a turn, even when the agent has worked in between.
+  pi.on("agent_end", ({ willContinue }) => {
+    const dropped = willContinue || block?.signal.aborted ? undefined : block;
+    block = undefined;
+    if (!willContinue) isContinuedByUs = dropped !== undefined;
+    if (!dropped) return;
+    const message = { customType: CONTEXT_TYPE, content: dropped.reason, display: false };
+    pi.sendMessage(message, { deliverAs: "nextTurn", triggerTurn: true });
   });
   // A subagent that never yields ends all the same, and then nothing can send it back.
   pi.events.on("task:subagent:lifecycle", (event) => {
@@ -37,7 +57,6 @@ function judgeStop(
     const failure = { status: answer.errorStatus ?? null, message: answer.errorMessage ?? "" };
     return session.send({ type: "stopFailure", ...failure }, signal).then(() => undefined);
   }
-  session.wasSentBack = event.stop_hook_active;
   if (!session.wasSentBack) session.blocksInARow = 0;
   return session.wants("Stop") ? askToStop(session, textOf(answer?.content), signal) : undefined;
 }
