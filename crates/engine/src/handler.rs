@@ -8,8 +8,15 @@ use crate::document::{Document, Node};
 use crate::finding::{Finding, nearest};
 use crate::rule::Rule;
 
-const TYPES: [&str; 5] = ["command", "http", "mcp_tool", "prompt", "agent"];
-const COMMON_FIELDS: [&str; 5] = ["type", "if", "timeout", "statusMessage", "once"];
+/// Each handler type with its own fields.
+pub const TYPES: [(&str, &[&str]); 5] = [
+    ("command", &["command", "args", "shell", "async", "asyncRewake", "onFailure"]),
+    ("http", &["url", "headers", "allowedEnvVars", "onFailure"]),
+    ("mcp_tool", &["server", "tool", "input", "onFailure"]),
+    ("prompt", &["prompt", "model", "continueOnBlock"]),
+    ("agent", &["prompt", "model"]),
+];
+pub const COMMON_FIELDS: [&str; 5] = ["type", "if", "timeout", "statusMessage", "once"];
 /// Longer timeouts are as good as none, and would overflow a deadline.
 const LONGEST_TIMEOUT: f64 = 30.0 * 24.0 * 3600.0;
 
@@ -91,14 +98,9 @@ impl Action {
 
     /// Every field that this type of handler reads.
     pub fn fields(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let own: &[&str] = match self {
-            Self::Command(_) => &["command", "args", "shell", "async", "asyncRewake", "onFailure"],
-            Self::Http(_) => &["url", "headers", "allowedEnvVars", "onFailure"],
-            Self::McpTool(_) => &["server", "tool", "input", "onFailure"],
-            Self::Prompt(_) => &["prompt", "model", "continueOnBlock"],
-            Self::Agent(_) => &["prompt", "model"],
-        };
-        COMMON_FIELDS.into_iter().chain(own.iter().copied())
+        let kind = self.kind();
+        let own = TYPES.into_iter().filter(move |(name, _)| *name == kind).flat_map(|(_, own)| own);
+        COMMON_FIELDS.into_iter().chain(own.copied())
     }
 
     /// All that it runs or sends. Two handlers with one summary, `if` rule and owner are the same.
@@ -179,9 +181,10 @@ impl Fields<'_> {
             "prompt" => Action::Prompt(self.judge()?),
             "agent" => Action::Agent(self.judge()?),
             other => {
-                let remedy = match nearest(other, TYPES) {
+                let types = TYPES.map(|(name, _)| name);
+                let remedy = match nearest(other, types) {
                     Some(near) => format!("Write {near:?}"),
-                    None => format!("Use one of {}", TYPES.join(", ")),
+                    None => format!("Use one of {}", types.join(", ")),
                 };
                 let node = self.node.get("type").unwrap_or(self.node);
                 return Err(self.fault(node, &format!("{other:?} is not a handler type"), &remedy));

@@ -59,5 +59,5 @@ fn generate() -> String {
 
 #[test]
 fn the_extension_has_the_current_types() {
-    crate::assert_generated("extension/src/wire.ts", &generate());
+    crate::generated::assert_current("extension/src/wire.ts", |_| generate());
 }
