@@ -12,8 +12,8 @@ echo \"NOTE-FOR-$prompt\"
 ";
 
 fn queued_and_steering_prompts_are_screened_once(host: Host) {
-    let mut held = bash("true");
-    held["hold"] = "first".into();
+    // Not Bash, which a steering prompt sends to the background.
+    let held = json!({"tool": "Glob", "input": {"pattern": "*"}, "hold": "first"});
     let stage = rig(host).stage(&json!({
         "files": {USER: hooks(&[("UserPromptSubmit", "<<root>>/screen.sh")]), "screen.sh": SCREEN},
         "model": [held],

@@ -83,7 +83,8 @@ fn slash_commands_start_and_end_sessions_and_are_no_prompts() {
         stage.wait_for(&json!([{"file": "log/in", "records": records}]));
     }
     std::fs::create_dir(stage.path("elsewhere")).unwrap();
-    terminal.submit(&format!("/move {}", stage.path("elsewhere").display()));
+    // The space closes the completion list, which would take the Enter.
+    terminal.submit(&format!("/move {} ", stage.path("elsewhere").display()));
     terminal.wait_for("Moved to");
     terminal.submit("again");
     records.extend([
