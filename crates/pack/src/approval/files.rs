@@ -123,10 +123,12 @@ fn or_here<'a>(operands: &'a [&'a str]) -> &'a [&'a str] {
 
 /// Whether any part of a path has a name that keys and passwords are commonly kept under.
 fn is_secret(path: &Path) -> bool {
-    const NAMES: &str = ".git .ssh .aws .azure .gnupg .kube .docker .envrc .netrc _netrc .npmrc .pypirc .pgpass \
-                         .htpasswd .git-credentials .dev.vars .vault-token .mcp.json settings.local.json kubeconfig \
-                         auth.json token token.json token.txt wp-config.php";
+    const NAMES: &str = "\
+        .git .ssh .aws .azure .gnupg .kube .docker .envrc .netrc _netrc .npmrc .pypirc .pgpass \
+        .htpasswd .git-credentials .dev.vars .vault-token .mcp.json settings.local.json \
+        kubeconfig auth.json token token.json token.txt wp-config.php";
     const EXTENSIONS: &str = "env pem key p8 p12 pfx ppk jks keystore kdbx gpg tfstate tfvars";
+    const STARTS: &str = ".env id_rsa id_dsa id_ecdsa id_ed25519 service-account service_account";
     const STEMS: &str = "secret secrets credential credentials password passwords";
     const SOURCE: &str = "rs go py js jsx ts tsx java kt rb c h cpp cs swift";
     path.iter().map(|name| name.to_string_lossy().to_lowercase()).any(|name| {
@@ -134,7 +136,7 @@ fn is_secret(path: &Path) -> bool {
         let names_secrets = name.split(['.', '-', '_']).any(|word| is_in(STEMS, word));
         is_in(NAMES, &name)
             || name.split('.').skip(1).any(|extension| is_in(EXTENSIONS, extension))
-            || [".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "service-account", "service_account"].iter().any(|start| name.starts_with(start))
+            || STARTS.split(' ').any(|start| name.starts_with(start))
             // `src/password.rs` is code about secrets; `secrets.py` is often the secrets.
             || (names_secrets && (!is_in(SOURCE, extension) || name.starts_with("secrets.")))
     })

@@ -22,6 +22,8 @@ pub(super) struct Parsed<'a> {
     /// Each flag as the list spells it, with its value or `""`.
     flags: Vec<(&'a str, &'a str)>,
     pub(super) operands: Vec<&'a Argument>,
+    /// Whether a flag follows an operand. BSD's tools take such a flag for a file.
+    pub(super) has_late_flag: bool,
 }
 
 impl<'a> Parsed<'a> {
@@ -49,15 +51,16 @@ impl<'a> Parsed<'a> {
 /// Parses `arguments`, or gives `None` if one is a flag that `lists` lack.
 ///
 /// A list holds flags separated by spaces. `-n=` takes a value, attached or as the next word.
-/// `-n#` does too, and the value must be a number. `--color?` takes one only when attached, and
-/// `-#` stands for a flag that is a number.
+/// `-n#` does too, and the value must be a number. `--color?` takes one only when attached.
+/// `--context!` must have it attached, because builds differ on the other form. `-#` stands for a
+/// flag that is a number.
 pub(super) fn parse<'a>(arguments: &'a [Argument], lists: &[&'a str]) -> Option<Parsed<'a>> {
     let find = |flag: &str| {
         let mut entries = lists.iter().flat_map(|list| list.split_ascii_whitespace());
         entries.find_map(|entry| {
             entry
                 .strip_prefix(flag)
-                .filter(|kind| matches!(*kind, "" | "=" | "#" | "?"))
+                .filter(|kind| matches!(*kind, "" | "=" | "#" | "?" | "!"))
                 .map(|kind| (&entry[..flag.len()], kind))
         })
     };
@@ -69,6 +72,7 @@ pub(super) fn parse<'a>(arguments: &'a [Argument], lists: &[&'a str]) -> Option<
             parsed.operands.push(argument);
             continue;
         };
+        parsed.has_late_flag |= !parsed.operands.is_empty();
         if word == "--" {
             parsed.operands.extend(arguments);
             break;
@@ -94,7 +98,7 @@ pub(super) fn parse<'a>(arguments: &'a [Argument], lists: &[&'a str]) -> Option<
             }
         };
         let value = match (kind, attached) {
-            ("", Some(_)) => return None,
+            ("", Some(_)) | ("!", None) => return None,
             (_, Some(value)) => value,
             ("" | "?", None) => "",
             // Were the list wrong about this flag, the program would take that word for a flag.

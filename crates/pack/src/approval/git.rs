@@ -7,21 +7,32 @@ use super::flags::{self, Argument, Parsed};
 use super::{programs, require};
 use crate::text::{self, is_in};
 
-const DIFF: &str = "-b -p -R -s -u -w -z -M? -U? --abbrev? --check --color? --color-words --compact-summary --diff-filter? \
-                    --find-renames? --histogram --ignore-all-space --ignore-space-change --minimal --name-only --name-status \
-                    --no-color --no-ext-diff --no-patch --no-renames --numstat --patch --patience --raw --shortstat --stat? \
-                    --summary --unified? --word-diff?";
+const DIFF: &str = "\
+    -b -p -R -s -u -w -z -M? -U? --abbrev? --check --color? --color-words --compact-summary \
+    --diff-filter! --find-renames? --histogram --ignore-all-space --ignore-space-change \
+    --minimal --name-only --name-status --no-color --no-ext-diff --no-patch --no-renames \
+    --numstat --patch --patience --raw --shortstat --stat? --summary --unified? --word-diff?";
 const DIFF_ALONE: &str = "--cached --staged --exit-code --quiet --merge-base";
-const HISTORY: &str = "-# -n# -i -G= -S= --abbrev-commit --after= --all --author= --before= --branches? --committer= --date= \
-                       --date-order --decorate? --first-parent --follow --format? --graph --grep= --left-right --max-count# \
-                       --merges --no-decorate --no-merges --oneline --pretty? --remotes? --reverse --since= --skip# --tags? \
-                       --topo-order --until=";
-const STATUS: &str = "-b -s -u? -v -z --branch --ignored? --long --porcelain? --short --show-stash --untracked-files?";
-const REF_FILTERS: &str = "-l --list --contains --no-contains --merged --no-merged --points-at --sort? --format? --color? --no-color";
-const REV_PARSE: &str = "-q --abbrev-ref? --git-dir --is-inside-work-tree --quiet --short? --show-prefix --show-toplevel \
-                         --symbolic-full-name --verify";
-const LS_FILES: &str = "-c -d -m -o -s -z --cached --deleted --exclude-standard --full-name --modified --others --stage";
-const GREP: &str = "-c -e= -E -F -h -i -I -l -n -P -v -w -A# -B# -C# --count --ignore-case --line-number --name-only";
+const HISTORY: &str = "\
+    -# -n# -i -G= -S= --abbrev-commit --after= --all --author= --before= --branches? \
+    --committer= --date= --date-order --decorate? --first-parent --follow --format? --graph \
+    --grep= --left-right --max-count# --merges --no-decorate --no-merges --oneline --pretty? \
+    --remotes? --reverse --since= --skip# --tags? --topo-order --until=";
+const STATUS: &str = "\
+    -b -s -u? -v -z --branch --ignored? --long --porcelain? --short --show-stash \
+    --untracked-files?";
+const REF_FILTERS: &str = "\
+    -l --list --contains --no-contains --merged --no-merged --points-at --sort! --format! \
+    --color? --no-color";
+const REV_PARSE: &str = "\
+    -q --abbrev-ref? --git-dir --is-inside-work-tree --quiet --short? --show-prefix \
+    --show-toplevel --symbolic-full-name --verify";
+const LS_FILES: &str = "\
+    -c -d -m -o -s -z --cached --deleted --exclude-standard --full-name --modified --others \
+    --stage";
+const GREP: &str = "\
+    -c -e= -E -F -h -i -I -l -n -P -v -w -A# -B# -C# --count --ignore-case --line-number \
+    --name-only";
 
 pub(super) fn only_reads(arguments: &[Argument], files: &Files<'_>) -> Option<()> {
     let skipped = arguments
@@ -103,8 +114,9 @@ fn may_show(operands: &[&str], files: &Files<'_>) -> Option<()> {
 /// Even `git status` runs programs that a repository's configuration names, and a repository can
 /// arrive with that configuration inside an archive, or hold a second one in a subfolder.
 fn runs_nothing_of_its_own(files: &Files<'_>) -> Option<()> {
-    const SECTIONS: &str = "core remote branch user submodule extensions pull push fetch init lfs gc maintenance commit \
-                            rerere rebase color index pack advice";
+    const SECTIONS: &str = "\
+        core remote branch user submodule extensions pull push fetch init lfs gc maintenance \
+        commit rerere rebase color index pack advice alias credential gui http url";
     const KEYS: &str = "fsmonitor pager worktree alternaterefscommand partialclone promisor";
     require(
         ["GIT_DIR", "GIT_WORK_TREE", "GIT_EXTERNAL_DIFF"]
@@ -126,15 +138,17 @@ fn runs_nothing_of_its_own(files: &Files<'_>) -> Option<()> {
     let configuration = text::read(&shared.join("config")).ok()?
         + "\n"
         + &text::read(&own.join("config.worktree")).unwrap_or_default();
-    configuration.to_lowercase().lines().map(str::trim).try_for_each(|line| {
-        let name = line.trim_start_matches('[').split([' ', '\t', '=', ']', '.']).next()?;
+    configuration.lines().map(str::trim).try_for_each(|line| {
+        let name =
+            line.trim_start_matches('[').split([' ', '\t', '=', ']', '.']).next()?.to_lowercase();
         if line.starts_with('[') {
-            require(is_in(SECTIONS, name) && line.find(']') == Some(line.len() - 1))
+            require(is_in(SECTIONS, &name) && line.find(']') == Some(line.len() - 1))
         } else if name == "hookspath" {
             let folder = line.split_once('=')?.1.trim();
-            require(!files.root.join(folder).join("post-index-change").exists())
+            let is_plain = !folder.contains(['"', '\\', '#', ';', '~']);
+            require(is_plain && !files.root.join(folder).join("post-index-change").exists())
         } else {
-            require(!is_in(KEYS, name))
+            require(!is_in(KEYS, &name))
         }
     })
 }

@@ -8,20 +8,25 @@ use super::flags::{self, Argument, Parsed};
 use super::require;
 use crate::text::is_in;
 
-const LS: &str = "-1 -a -A -d -F -G -h -i -l -n -p -r -R -s -S -t --all --almost-all --color? --group-directories-first \
-                  --human-readable --recursive --reverse";
+const LS: &str = "\
+    -1 -a -A -d -F -G -h -i -l -n -p -r -R -s -S -t --all --almost-all --color? \
+    --group-directories-first --human-readable --recursive --reverse";
 const HEAD_AND_TAIL: &str = "-# -n# -c# -q -v --lines# --bytes#";
 const DIFF: &str =
     "-u -U# -c -q -s -b -B -w -i -y --brief --unified? --color? --ignore-all-space --side-by-side";
-const SEARCH: &str = "-c -e= -F -H -i -l -m# -n -o -P -q -v -w -x -A# -B# -C# --after-context# --before-context# --context# \
-                      --color? --count --files-with-matches --files-without-match --fixed-strings --ignore-case \
-                      --invert-match --line-number --max-count# --only-matching --quiet --regexp= --word-regexp";
-const GREP: &str = "-E -h -I -L -r -s --extended-regexp --no-filename --recursive --include= --exclude= --exclude-dir=";
-const RG: &str = "-g= -N -s -S -t= -U --case-sensitive --column --files --glob= --heading --json --multiline --no-heading \
-                  --no-line-number --smart-case --type= --vimgrep";
+const SEARCH: &str = "\
+    -c -e= -F -H -i -l -m# -n -o -P -q -v -w -x -A# -B# -C# --after-context# --before-context# \
+    --context! --count --files-with-matches --files-without-match --fixed-strings --ignore-case \
+    --invert-match --line-number --max-count# --only-matching --quiet --regexp= --word-regexp";
+const GREP: &str = "\
+    -E -h -I -L -r -s --color? --extended-regexp --no-filename --recursive --include= --exclude= \
+    --exclude-dir=";
+const RG: &str = "\
+    -g= -N -s -S -t= -U --case-sensitive --color= --column --files --glob= --heading --json \
+    --multiline --no-heading --no-line-number --smart-case --type= --vimgrep";
 
 pub(super) fn only_reads(name: &str, arguments: &[Argument], files: &Files<'_>) -> Option<()> {
-    let parse = |list| flags::parse(arguments, &[list]);
+    let parse = |list| flags::parse(arguments, &[list]).filter(|parsed| !parsed.has_late_flag);
     let reads = |list| files.may_read(&parse(list)?.paths(0));
     let lists = |list| files.may_list(&parse(list)?.paths(0));
     match name {
