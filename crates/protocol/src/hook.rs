@@ -49,7 +49,11 @@ impl<'a> Hook<'a> {
 
     /// Serves the event that `handler` takes, in place of any earlier handler of it.
     pub fn on<E: Payload>(mut self, handler: impl Fn(Input<E>) -> Outcome<E> + 'a) -> Self {
-        let handler = move |json: &str| Ok(handler(serde_json::from_str(json)?)?.printed());
+        let handler = move |json: &str| {
+            // Reading the halves apart spares the copy of a tool's output that `flatten` makes.
+            let (session, event) = (serde_json::from_str(json)?, serde_json::from_str(json)?);
+            Ok(handler(Input { session, event })?.printed())
+        };
         self.handlers.push((E::EVENT, Box::new(handler)));
         self
     }

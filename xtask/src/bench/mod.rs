@@ -7,11 +7,11 @@ use anyhow::Result;
 #[derive(clap::Subcommand)]
 pub enum Benchmark {
     /// The pack's processor time and peak memory per event, beside oh-my-claudecode's
-    Pack,
+    Pack(pack::Options),
 }
 
 pub fn run(benchmark: &Benchmark) -> Result<()> {
     match benchmark {
-        Benchmark::Pack => pack::run(),
+        Benchmark::Pack(options) => pack::run(options),
     }
 }

@@ -15,15 +15,33 @@ const ROUNDS: usize = 9;
 const TIMES_LESS_WANTED: f64 = 100.0;
 const MEGABYTES_ALLOWED: f64 = 15.0;
 
-pub fn run() -> Result<()> {
-    let binary = workspace::build_hookrig("release")?;
+#[derive(clap::Args)]
+pub struct Options {
+    /// The binary and the peer's folder, for the run inside the network namespace
+    #[arg(long, hide = true, num_args = 2)]
+    offline: Vec<PathBuf>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    if let [binary, peer] = options.offline.as_slice() {
+        return measure(binary, peer);
+    }
+    let unshare = hookrig_harness::require("unshare")?;
+    let inputs = [workspace::build_hookrig("release")?, hookrig_harness::package(PEER)];
+    // The peer's SessionStart would ask the network for updates.
+    let mut offline = Command::new(unshare);
+    offline.args(["--map-root-user", "--net"]).arg(std::env::current_exe()?);
+    workspace::run(offline.args(["bench", "pack", "--offline"]).args(inputs))
+}
+
+fn measure(binary: &Path, peer: &Path) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let exported = scratch.path().join("plugin");
     workspace::run(
         Command::new(binary).args(["pack", "export"]).arg(&exported).stdout(Stdio::null()),
     )?;
     let pack = Plugin::new(exported, scratch.path().join("pack"))?;
-    let peer = Plugin::new(hookrig_harness::package(PEER), scratch.path().join("peer"))?;
+    let peer = Plugin::new(peer.to_owned(), scratch.path().join("peer"))?;
 
     println!("{:20}{:>20}{:>20}", "", "pack", "oh-my-claudecode");
     let (mut totals, mut peak) = ([0.0; 2], 0.0_f64);
