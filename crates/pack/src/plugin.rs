@@ -24,7 +24,7 @@ const FILES: &[(&str, &str)] = files![
     ".mcp.json",
     "hooks/hooks.json",
     "skills/autopilot/SKILL.md",
-    "skills/cancelomc/SKILL.md",
+    "skills/cancel/SKILL.md",
     "skills/ralph/SKILL.md",
     "skills/ralplan/SKILL.md",
     "skills/ultragoal/SKILL.md",

@@ -14,7 +14,13 @@ pub(crate) fn read(path: &Path) -> io::Result<String> {
         return Err(io::Error::other("it is no regular file of at most 1 MiB"));
     }
     let bytes = std::fs::read(path)?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    if bytes.contains(&0) {
+        return Err(io::Error::other("it is not UTF-8 text; save it as UTF-8"));
+    }
+    Ok(String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }
 
 /// The start of `text`, in at most `limit` characters.

@@ -8,7 +8,7 @@ fn stage(host: Host, model: Value) -> Stage {
     let lines: &[&str] =
         if host == Host::Claude { &[&install] } else { &["hookrig install", &install] };
     let mut case = json!({
-        "allowed_tools": "Bash,Read,Skill,mcp__plugin_hookrig-pack_t",
+        "allowed_tools": "Bash,Read,Write,Skill,mcp__plugin_hookrig-pack_t",
         "seconds": 180,
         // Both agents compact at 100,000 tokens.
         "env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "100000"},
@@ -103,6 +103,32 @@ fn a_loop_ends_by_cancel(host: Host) {
     stage.expect(&json!([{"request": -1, "contains": "[MAGIC KEYWORD: CANCEL]", "lacks": "[RALPH LOOP 2/100]"}]));
 }
 
+fn the_ultragoal_gate_is_lifted_by_the_call_that_it_names(host: Host) {
+    let write = |file| json!({"tool": "Write", "input": {"file_path": format!("<<root>>/project/{file}"), "content": "x"}});
+    let state_write = |arguments: Value| {
+        let device = json!({"path": "xd://mcp__hookrig_pack_t_state_write", "content": arguments.to_string()});
+        json!({
+            "claude": {"tool": "mcp__plugin_hookrig-pack_t__state_write", "input": arguments},
+            "omp": {"tool": "write", "input": device},
+        })
+    };
+    let (goals, done) = (state_write(json!({"goals": ["one"]})), state_write(json!({"done": [1]})));
+    let stage =
+        stage(host, json!([write("early"), goals, write("late"), done, {"say": "FINISHED"}]));
+    // A neighbour's loop, so that the server has to tell which session calls it.
+    let neighbour = r#"{"hook_event_name":"UserPromptSubmit","session_id":"other","cwd":"<<root>>/project","prompt":"ralph: fix it"}"#;
+    stage.shell(&format!("echo '{neighbour}' | hookrig pack hook"));
+    stage.print("ultragoal: move to gRPC");
+    stage.expect(&json!([
+        {"request": 2, "contains": "ultragoal needs its goal list"},
+        {"absent": "project/early"},
+        {"exists": "project/late"},
+        {"request": 5, "contains": "Ended ultragoal."},
+        {"requests": 5},
+        {"shell": "hookrig pack status | grep 'ralph.*session other'"},
+    ]));
+}
+
 macro_rules! in_both_agents {
     ($($test:ident)*) => {$(
         mod $test {
@@ -124,6 +150,7 @@ in_both_agents! {
     a_loop_runs_until_its_command_passes
     a_loop_survives_compaction
     a_loop_ends_by_cancel
+    the_ultragoal_gate_is_lifted_by_the_call_that_it_names
 }
 
 #[test]

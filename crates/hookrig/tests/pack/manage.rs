@@ -112,3 +112,20 @@ fn a_task_cannot_drive_the_terminal() {
     let printed = world.printed(&["pack", "status"]) + &world.printed(&["pack", "cancel"]);
     assert!(printed.contains("ralph: fix") && !printed.contains(['\x1b', '\x07']), "{printed:?}");
 }
+
+#[test]
+fn the_manuals_configuration_and_feature_names_are_valid() {
+    let manual = include_str!("../../../../docs/pack.md");
+    let between = |start, end| manual.split_once(start).unwrap().1.split_once(end).unwrap().0;
+    let first_cells =
+        between("| Feature |", "\n\n").lines().filter_map(|row| row.split('|').nth(1));
+    let features: Vec<_> =
+        first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+    assert_eq!(features.len(), 23);
+
+    let mut world = World::new();
+    world.write(".config/hookrig/pack.json", between("```jsonc", "```"));
+    world.variables.push(("HOOKRIG_SKIP_HOOKS", features.join(",")));
+    let status = world.printed(&["pack", "status"]);
+    assert!(status.contains("approval  on") && !status.contains("problem"), "{status}");
+}

@@ -143,8 +143,9 @@ fn learn(scene: &Scene<'_>, call: &ToolCall, file: Option<&str>) -> Result<()> {
 /// A short build, test or lint command of plain words. With a pipe its success would mean
 /// nothing, and an assignment or a quoted value could be a secret.
 fn is_worth_learning(command: &str) -> bool {
-    const TOOLS: &str = "cargo npm pnpm yarn bun npx deno go make just mvn gradle ./gradlew uv poetry python python3 \
-                         dotnet mix swift zig bundle cmake";
+    const TOOLS: &str = "\
+        cargo npm pnpm yarn bun npx deno go make just mvn gradle ./gradlew uv poetry python \
+        python3 dotnet mix swift zig bundle cmake";
     const PURPOSES: &str =
         "build test lint check clippy vet typecheck pytest ruff mypy tsc eslint vitest jest rspec";
     let is_plain =

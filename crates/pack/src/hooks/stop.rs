@@ -161,7 +161,9 @@ fn warn_of_context(scene: &Scene<'_>, percent: u64) -> Result<String> {
 }
 
 fn ask_to_simplify(scene: &Scene<'_>, state: &Session) -> Result<String> {
-    const SOURCE: &str = "rs ts tsx js jsx mjs cjs py go java kt rb php c h cc cpp hpp cs swift scala ex zig sh lua vue svelte";
+    const SOURCE: &str = "\
+        rs ts tsx js jsx mjs cjs py go java kt rb php c h cc cpp hpp cs swift scala ex zig sh \
+        lua vue svelte";
     let is_source = |file: &&String| {
         file.rsplit_once('.').is_some_and(|(_, extension)| text::is_in(SOURCE, extension))
     };

@@ -101,13 +101,15 @@ impl Sentence<'_> {
             || task.first().is_some_and(|word| {
                 is_number(word) || (word.ends_with("ed") && !word.ends_with("eed"))
             });
+        let is_small_talk = self.looks_like_proper_noun()
+            && task.first().is_some_and(|word| is_in("please see i i'm we you", word));
         let orders_later = task.split(|word| *word == ",").skip(1).any(starts_with_work);
         // A label that opens a later line is more likely part of something that the user is showing.
         let is_placed_well = mention.leads_prompt()
             || mention.name.is_coined
             || !(mention.earlier.ends_with('\n') || self.looks_like_proper_noun());
         is_placed_well
-            && !(is_empty || is_value || is_asked || is_among_labels)
+            && !(is_empty || is_value || is_small_talk || is_asked || is_among_labels)
             && (orders_later || !is_report)
             && !(is_defined && mention.rest.contains('?'))
     }
@@ -138,7 +140,10 @@ impl Sentence<'_> {
             word => is_coined && mention.leads_prompt() && word.starts_with(char::from(QUOTED)),
         };
         // No list holds every verb, but a bare word before "the" or "all" is one.
-        let is_unlisted_verb = matches!(task, [verb, object, ..] if is_in("the all every each these those our my", object) && is_bare_word(verb))
+        let has_article =
+            task.get(1).is_some_and(|word| is_in("the all every each these those our my", word));
+        let is_unlisted_verb = has_article
+            && is_bare_word(task[0])
             && mention.leads_prompt()
             && !self.looks_like_proper_noun()
             && !mention.has_other_meaning();

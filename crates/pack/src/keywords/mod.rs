@@ -49,6 +49,11 @@ pub(crate) fn is_relayed(prompt: &str) -> bool {
 
 pub(crate) fn find(prompt: &str, config: &Config) -> Found {
     let prompt = prompt.trim_start_matches('\u{feff}').trim();
+    // "Cancel" is an everyday word, so it counts only as the pack's slash command.
+    let command = prompt.split_whitespace().next().and_then(|word| word.strip_suffix("cancel"));
+    if command.is_some_and(|prefix| prefix.ends_with(':') && is_command_prefix(prefix)) {
+        return Found { actions: vec![Action::Cancel], until: None };
+    }
     let names = vocabulary::names(config);
     let lowered = prompt.to_ascii_lowercase();
     if !names.iter().any(|name| lowered.contains(name.spelling)) {

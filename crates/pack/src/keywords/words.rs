@@ -2,23 +2,24 @@
 
 /// Verbs that open a request for work.
 pub(super) const WORK_VERBS: &str = "\
-    adapt add address adjust align analyse analyze annotate apply assemble audit automate backfill \
-    backport benchmark bootstrap break bring build bump bundle cache carry change chase check clean \
-    cleanup clear close code collapse combine commit compile complete configure connect consolidate \
-    containerize continue convert copy correct cover create cut debug decouple dedupe deduplicate \
-    delete deploy deprecate design develop diagnose do dockerize document draft drive drop eliminate \
-    enforce ensure expand expose extend extract figure fill find finish fix flesh fold format \
-    generate get go green grind handle harden help hook hunt implement improve increase inline \
-    install instrument integrate internationalize introduce investigate isolate iterate keep kill \
-    land lint localise localize loop lower make merge migrate modernise modernize modify move \
-    normalize optimise optimize organize overhaul parallelize parse patch plan polish port prepare \
-    process produce profile prototype prune publish pull purge push put raise rebase rebuild redesign \
-    redo reduce refactor reformat regenerate reimplement release remove rename reorganize repair \
-    replace reproduce rerun research resolve restore restructure retry revert review revise rework \
-    rewrite rip roll run scaffold scan secure separate set setup ship shrink simplify solve sort \
-    speed spin split squash stabilise stabilize stand standardize streamline strip support swap \
-    sweep switch sync tackle take test tidy tighten track transform translate triage trim tune turn \
-    type unify untangle update upgrade validate verify wire work wrap write";
+    adapt add address adjust align analyse analyze annotate apply assemble audit automate \
+    backfill backport benchmark bootstrap break bring build bump bundle cache carry change chase \
+    check clean cleanup clear close code collapse combine commit compile complete configure \
+    connect consolidate containerize continue convert copy correct cover create cut debug \
+    decouple dedupe deduplicate delete deploy deprecate design develop diagnose do dockerize \
+    document draft drive drop eliminate enforce ensure expand expose extend extract figure fill \
+    find finish fix flesh fold format generate get go green grind handle harden help hook hunt \
+    implement improve increase inline install instrument integrate internationalize introduce \
+    investigate isolate iterate keep kill land lint localise localize loop lower make merge \
+    migrate modernise modernize modify move normalize optimise optimize organize overhaul \
+    parallelize parse patch plan polish port prepare process produce profile prototype prune \
+    publish pull purge push put raise rebase rebuild redesign redo reduce refactor reformat \
+    regenerate reimplement release remove rename reorganize repair replace reproduce rerun \
+    research resolve restore restructure retry revert review revise rework rewrite rip roll run \
+    scaffold scan secure separate set setup ship shrink simplify solve sort speed spin split \
+    squash stabilise stabilize stand standardize streamline strip support swap sweep switch sync \
+    tackle take test tidy tighten track transform translate triage trim tune turn type unify \
+    untangle update upgrade validate verify wire work wrap write";
 
 /// Verbs that open a request for words, or that relate two things. What follows their "in" or
 /// "with" is a topic, not a way of working.
@@ -37,7 +38,8 @@ pub(super) const PREPOSITIONS: &str = "\
 
 /// Verbs whose "with" names a thing or a person.
 pub(super) const WITH_VERBS: &str = "\
-    align combine connect integrate merge pair prefix replace share swap sync tag work review start";
+    align combine connect integrate merge pair prefix replace share swap sync tag work review \
+    start";
 
 /// What may come before a command without changing it.
 #[rustfmt::skip]
@@ -59,19 +61,20 @@ pub(super) const ACTIVATIONS: &[&str] = &[
 
 /// Words that make a subject of what stands before them: "ralph keeps looping".
 pub(super) const FINITE_VERBS: &str = "\
-    is are was were isn't aren't wasn't weren't has have had hasn't haven't does doesn't did didn't \
-    can can't cannot could couldn't will won't would wouldn't should shouldn't must may might seems \
-    seem looks sounds keeps kept needs means stands works worked fails failed crashes crashed broke \
-    breaks stops stopped hangs hung runs ran takes took uses gets got goes went says said wrote \
-    wants wanted asked told thinks ignores ignored throws threw returns returned exits exited starts \
-    started ends ended finished loops looped costs lets makes made gives gave shows showed prints \
-    printed causes caused never always still sucks rocks feels felt \
-    found left sent lost ate built spent overwrote rewrote undid forgot saw read hit vs versus";
+    is are was were isn't aren't wasn't weren't has have had hasn't haven't does doesn't did \
+    didn't can can't cannot could couldn't will won't would wouldn't should shouldn't must may \
+    might seems seem looks sounds keeps kept needs means stands works worked fails failed \
+    crashes crashed broke breaks stops stopped hangs hung runs ran takes took uses gets got goes \
+    went says said wrote wants wanted asked told thinks ignores ignored throws threw returns \
+    returned exits exited starts started ends ended finished loops looped costs lets makes made \
+    gives gave shows showed prints printed causes caused never always still sucks rocks feels \
+    felt found left sent lost ate built spent overwrote rewrote undid forgot saw read hit vs \
+    versus";
 
 /// Words after which a new clause begins, so that a finite verb no longer concerns the name.
 pub(super) const SUBORDINATORS: &str = "\
-    so that which who whose when whenever where while until till because since if unless once after \
-    before as what why how whether whatever sure everything anything i we you it they";
+    so that which who whose when whenever where while until till because since if unless once \
+    after before as what why how whether whatever sure everything anything i we you it they";
 
 /// Words that begin a noun phrase, which shows the word before them to be a verb.
 pub(super) const DETERMINERS: &str = "\
@@ -105,9 +108,9 @@ pub(super) const TEXT_NOUNS: &str = "\
 
 /// Nouns after which "on autopilot" or "in ralph mode" says what they are about, or where they occur.
 pub(super) const TOPIC_NOUNS: &str = "\
-    post article essay docs documentation section chapter report paper notes guide tutorial readme \
-    paragraph information info details crash crashes hang freeze behaviour behavior run runs running \
-    work works working only available enabled disabled shown used stuck";
+    post article essay docs documentation section chapter report paper notes guide tutorial \
+    readme paragraph information info details crash crashes hang freeze behaviour behavior run \
+    runs running work works working only available enabled disabled shown used stuck";
 
 /// How a program's complaint or a setting's value begins after "name:".
 #[rustfmt::skip]

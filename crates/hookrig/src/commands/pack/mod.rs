@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use hookrig_engine::environment::{Environment, Places};
-use hookrig_engine::text::counted;
+use hookrig_engine::text::{counted, printable};
 use hookrig_pack::{Machine, Project, hooks, import, mcp, plugin, status};
 
 const EXAMPLES: &str = "\
@@ -80,9 +80,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
         Action::Cancel { session } => {
-            let ended = status::cancel(&here()?.1, session.as_deref())?;
+            let (_, project) = here()?;
+            let ended = status::cancel(&project, session.as_deref())?;
             if ended.is_empty() {
-                eprintln!("No mode is active in this project.");
+                eprintln!("No mode is active in {}.", printable(&project.root().to_string_lossy()));
             }
             for mode in ended {
                 writeln!(io::stdout(), "Cancelled {mode}")?;
