@@ -83,8 +83,8 @@ fn slash_commands_start_and_end_sessions_and_are_no_prompts() {
         stage.wait_for(&json!([{"file": "log/in", "records": records}]));
     }
     std::fs::create_dir(stage.path("elsewhere")).unwrap();
-    // The space closes the completion list, which would take the Enter.
-    terminal.submit(&format!("/move {} ", stage.path("elsewhere").display()));
+    // After the slash there is nothing to complete, so no list takes the Enter.
+    terminal.submit(&format!("/move {}/", stage.path("elsewhere").display()));
     terminal.wait_for("Moved to");
     terminal.submit("again");
     records.extend([
