@@ -17,6 +17,7 @@ pub mod files;
 pub mod finding;
 pub mod handler;
 pub mod hook;
+pub mod journal;
 pub mod load;
 pub mod matcher;
 pub mod merge;

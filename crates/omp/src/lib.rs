@@ -14,3 +14,4 @@ pub mod support;
 pub mod tools;
 pub mod transcript;
 pub mod wire;
+pub mod wording;

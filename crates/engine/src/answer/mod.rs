@@ -95,8 +95,16 @@ impl Answer {
     /// Reads the output of a hook that ran in the background. It decides nothing, and what it has
     /// to say goes to the model.
     pub fn read_late(hook: &Hook, output: &Output) -> Self {
-        let Self { mut context, mut notices, terminal_sequence, watch_paths, .. } =
-            Self::read(hook, output);
+        let read = Self::read(hook, output);
+        let decides =
+            read.decision.is_some() || read.halt.is_some() || read.updated_input.is_some();
+        let Self { mut context, mut notices, terminal_sequence, watch_paths, mut ignored, .. } =
+            read;
+        if decides {
+            ignored.push(
+                "an async hook decides nothing, as the agent does not wait for it".to_owned(),
+            );
+        }
         let messages = notices.iter().filter(|notice| notice.tone == Tone::Message);
         context.extend(messages.map(|notice| notice.text.clone()));
         if output.ending == Ending::Exited(2) && hook.event.facts().exit_2 != Exit2::TellsModel {
@@ -105,7 +113,7 @@ impl Answer {
             context.push(complaint(hook, said.map_or("", |text| text)));
             notices.retain(|notice| notice.tone == Tone::Message);
         }
-        Self { context, notices, watch_paths, terminal_sequence, ..Self::default() }
+        Self { context, notices, watch_paths, terminal_sequence, ignored, ..Self::default() }
     }
 
     /// Fails with what went wrong, to follow "the hook".
@@ -113,9 +121,19 @@ impl Answer {
         let stdout = output.stdout.trim_start_matches('\u{feff}').trim();
         let parsed = stdout.starts_with('{').then(|| json::read(self, hook.event, stdout));
         if code == 2 {
+            if parsed.is_none() && !stdout.is_empty() && output.stderr.trim().is_empty() {
+                self.ignored.push(
+                    "with exit code 2 the reason is read from stderr, and stdout goes nowhere"
+                        .to_owned(),
+                );
+            }
             self.ignored.extend(parsed.and_then(Result::err));
             self.read_exit_2(hook, &output.stderr);
             return Ok(());
+        }
+        let could_block = hook.event.facts().exit_2 == Exit2::Blocks && !hook.handler.fails_closed;
+        if code == 1 && could_block && self.decision.is_none() {
+            self.ignored.push("exit code 1 blocks nothing: to block, exit with 2".to_owned());
         }
         match parsed {
             // JSON counts at any exit code, but a hook that failed has still failed.

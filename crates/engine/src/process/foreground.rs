@@ -2,7 +2,7 @@
 
 use std::io;
 use std::process::Command;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
@@ -18,7 +18,9 @@ const GRACE: Duration = Duration::from_millis(250);
 /// process outlives such signals, so the caller should exit soon.
 pub fn run_in_foreground(command: &mut Command, timeout: Duration) -> io::Result<Ending> {
     let (sender, endings) = mpsc::channel();
-    forward_signals(sender.clone())?;
+    // The child has a group of its own, so a signal to ours would miss it.
+    let on_signal = sender.clone();
+    when_told_to_end(move || drop(on_signal.send(Ending::Cancelled)))?;
     let mut child = spawn_in_own_group(command)?;
     let pid = child.id();
     thread::spawn(move || sender.send(ending(child.wait())));
@@ -29,16 +31,16 @@ pub fn run_in_foreground(command: &mut Command, timeout: Duration) -> io::Result
     Ok(ending)
 }
 
-/// The child has a group of its own, so a signal to ours would miss it.
+/// Calls `listener` at the first signal that would have ended this process.
 #[cfg(unix)]
-fn forward_signals(sender: Sender<Ending>) -> io::Result<()> {
+pub fn when_told_to_end(listener: impl FnOnce() + Send + 'static) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM])?;
-    thread::spawn(move || signals.forever().next().map(|_| sender.send(Ending::Cancelled)));
+    thread::spawn(move || signals.forever().next().map(|_| listener()));
     Ok(())
 }
 
 #[cfg(windows)]
-fn forward_signals(_: Sender<Ending>) -> io::Result<()> {
+pub fn when_told_to_end(_: impl FnOnce() + Send + 'static) -> io::Result<()> {
     Ok(())
 }

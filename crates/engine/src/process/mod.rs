@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use crate::cancel::Cancel;
 use crate::lock;
 
-pub use foreground::run_in_foreground;
+pub use foreground::{run_in_foreground, when_told_to_end};
 pub use tree::{end_tree, spawn_in_own_group};
 
 /// The most that a hook may write to one stream.

@@ -1,16 +1,16 @@
 //! One request: fires the events that it stands for, and gathers their effects.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use hookrig_engine::answer::{Notice, Tone};
 use hookrig_engine::cancel::Cancel;
 use hookrig_engine::files::canonical;
 use hookrig_engine::hook::{Hook, Scope};
+use hookrig_engine::journal::Firing;
 use hookrig_engine::lock;
 use hookrig_engine::merge::{Context, Merged, merge};
 use hookrig_engine::process::Ending;
-use hookrig_engine::reminder::Reminders;
 use hookrig_engine::run::{self, Delegate, Run, Runner};
 use hookrig_engine::select::{Live, Occasion, select};
 use hookrig_engine::text::printable;
@@ -23,9 +23,7 @@ use super::workspace::{Snapshot, Workspace};
 use crate::tools::claude_agent_type;
 use crate::transcript;
 use crate::wire::{Effects, Errand, Session, ToExtension, UserNotice};
-
-/// The `source` of a reminder from a hook that is no plugin's.
-const DEFAULT_SOURCE: &str = "hookrig";
+use crate::wording::{self, reminders};
 
 pub struct Exchange<'a> {
     pub(super) server: &'a Server,
@@ -116,7 +114,8 @@ impl<'a> Exchange<'a> {
 
     /// Runs an occasion's hooks, and takes the effects that are the same for every event.
     pub fn run(&mut self, occasion: &Occasion) -> Merged {
-        let mut hooks = select(&self.snapshot.configuration, occasion, &self.live());
+        let live = self.live();
+        let mut hooks = select(&self.snapshot.configuration, occasion, &live);
         if self.session.agent.as_ref().is_some_and(|agent| agent.is_judge) {
             // A judge's own calls are guarded, but must not summon another judge.
             hooks.retain(|hook| !matches!(hook.handler.action.kind(), "prompt" | "agent"));
@@ -131,7 +130,11 @@ impl<'a> Exchange<'a> {
             });
         }
         let write_transcript = || self.workspace.flush(&self.server.transcripts);
-        let runs = self.runner(occasion.event).run(occasion, &hooks, write_transcript);
+        let start = &self.snapshot.discovery.start;
+        let firing = self.server.journal.begin(start, occasion, &live, self.tool.as_deref());
+        let runs =
+            self.runner(occasion.event, firing.clone()).run(occasion, &hooks, write_transcript);
+        firing.log(&runs);
 
         let is_spent = |run: &&Run| {
             is_once(&run.hook)
@@ -169,10 +172,7 @@ impl<'a> Exchange<'a> {
     }
 
     pub fn halt(&mut self, event: Event, reason: &str) {
-        let text = format!(
-            "A {event} hook ended the turn{}{reason}",
-            if reason.is_empty() { "." } else { ": " }
-        );
+        let text = wording::halt(event, reason);
         self.effects.halt = true;
         self.warn(&text);
         self.add_context(event, &[Context { plugin: None, text }]);
@@ -212,7 +212,7 @@ impl<'a> Exchange<'a> {
         live
     }
 
-    fn runner(&self, event: Event) -> Runner {
+    fn runner(&self, event: Event, firing: Firing) -> Runner {
         let (server, host) = (self.server, &self.snapshot.discovery.host);
         let cancel_background = if run::outlives_the_session(event) {
             server.abandon.clone()
@@ -234,6 +234,7 @@ impl<'a> Exchange<'a> {
             cancel_background,
             delegate: delegate(Arc::clone(&link), self.id),
             on_late: Arc::new(move |run| {
+                firing.log_late(&run);
                 let mut effects = Effects { wake: run.wakes_the_model(), ..Effects::default() };
                 let merged = merge(&Value::Null, &[run]);
                 take_common_effects(&merged, &mut effects);
@@ -247,10 +248,6 @@ impl<'a> Exchange<'a> {
 /// `once` does nothing in settings.
 fn is_once(hook: &Hook) -> bool {
     hook.handler.once && hook.source.scope != Scope::Always
-}
-
-fn reminders<'a>(event: Event, tool: Option<&'a str>, session_dir: &'a Path) -> Reminders<'a> {
-    Reminders { default_source: DEFAULT_SOURCE, event, tool, overflow_dir: session_dir }
 }
 
 fn take_common_effects(merged: &Merged, effects: &mut Effects) {

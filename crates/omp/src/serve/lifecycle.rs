@@ -9,9 +9,10 @@ use hookrig_protocol::Event;
 use serde_json::{Value, json};
 
 use super::exchange::Exchange;
-use crate::tools::{claude_agent_type, names_of};
+use crate::tools::{agent_aliases, names_of};
 use crate::transcript;
 use crate::wire::{Command, Effects, HostEvent, Stopping};
+use crate::wording;
 
 const BLOCK_CAP_VARIABLE: &str = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP";
 const DEFAULT_BLOCK_CAP: u32 = 8;
@@ -168,7 +169,7 @@ impl Exchange<'_> {
             }
             if let Some(reason) = &merged.halt {
                 // Unlike a blocked prompt, this one stays in the history.
-                let text = format!("The user wrote this, and it went unanswered:\n\n{text}");
+                let text = wording::unanswered(text);
                 self.add_context(event, &[Context { plugin: None, text }]);
                 self.halt(event, reason);
                 self.effects.halt = false;
@@ -192,16 +193,10 @@ impl Exchange<'_> {
             }
             return;
         }
-        // Context alone sends the agent back too.
-        let parts = merged
-            .block_reason()
-            .map(str::to_owned)
-            .into_iter()
-            .chain(self.render(event, &merged.context));
-        let reason = parts.collect::<Vec<_>>().join("\n\n");
-        if reason.is_empty() {
+        let Some(reason) = wording::continuation(&merged, self.render(event, &merged.context))
+        else {
             return;
-        }
+        };
         let configured =
             self.snapshot.configuration.settings.env.get(BLOCK_CAP_VARIABLE).map(String::as_str);
         let cap = configured
@@ -226,12 +221,7 @@ impl Exchange<'_> {
             occasion.payload["agent_transcript_path"] =
                 json!(transcript::path(places, &self.session.id, Some(&agent.id)));
         }
-        for name in self.agent_type().into_iter().flat_map(|own| [own, claude_agent_type(own)]) {
-            let mut letters = name.chars();
-            let capitalised =
-                letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-            occasion.aliases.extend([name.to_owned(), capitalised]);
-        }
+        occasion.aliases.extend(self.agent_type().into_iter().flat_map(agent_aliases));
         self.run(&occasion)
     }
 

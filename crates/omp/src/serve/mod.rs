@@ -19,6 +19,7 @@ use std::thread;
 use hookrig_engine::cancel::Cancel;
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::environment::Environment;
+use hookrig_engine::journal::Journal;
 use hookrig_engine::lock;
 use hookrig_engine::process::{Change, Processes};
 
@@ -37,6 +38,7 @@ struct Server {
     environment: Arc<Environment>,
     processes: Arc<Processes>,
     transcripts: Transcripts,
+    journal: Journal,
     slash_command: SlashCommand,
     workspaces: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
     requests: Mutex<HashMap<u32, Cancel>>,
@@ -58,6 +60,7 @@ pub fn serve(
     let observer = Arc::clone(&link);
     let server = Server {
         link,
+        journal: Journal::start(&environment),
         environment: Arc::new(environment),
         processes: Processes::new(move |change| {
             observer.send(&match change {
@@ -83,6 +86,7 @@ pub fn serve(
     // A request that was still running may have begun more.
     lock(&server.sessions).values().for_each(Cancel::cancel);
     server.processes.wait_for_all();
+    server.journal.flush();
 }
 
 impl Server {

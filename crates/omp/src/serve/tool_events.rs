@@ -81,7 +81,7 @@ impl Exchange<'_> {
             .fire_for_view(Event::PermissionDenied, call, &view, None, json!({"reason": reason}))
             .retry
         {
-            let text = "You may try the refused call again.".to_owned();
+            let text = crate::wording::RETRY.to_owned();
             self.add_context(Event::PermissionDenied, &[Context { plugin: None, text }]);
         }
     }

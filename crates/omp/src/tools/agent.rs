@@ -16,6 +16,15 @@ pub fn claude_agent_type(omp: &str) -> &str {
     if matches!(omp, OMP_DEFAULT | "") { CLAUDE_DEFAULT } else { omp }
 }
 
+/// The spellings of an agent's type that the matchers of subagent events are tried on.
+pub fn agent_aliases(own: &str) -> impl Iterator<Item = String> {
+    [own, claude_agent_type(own)].into_iter().flat_map(|name| {
+        let mut letters = name.chars();
+        let first = letters.next().into_iter().flat_map(char::to_uppercase);
+        [name.to_owned(), first.chain(letters).collect()]
+    })
+}
+
 pub fn views(input: &Input) -> Vec<View> {
     let view = |mut task: Input| {
         let prompt = text(&task, "task").to_owned();

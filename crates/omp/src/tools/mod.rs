@@ -20,7 +20,7 @@ use serde_json::{Map, Value, json};
 
 use crate::wire::{Call, Errand, ToolResult};
 
-pub use agent::claude_agent_type;
+pub use agent::{agent_aliases, claude_agent_type};
 pub use bash::output_of as bash_output;
 pub use change::FileChange;
 pub use edit::{Preview, PreviewedFile};

@@ -1,0 +1,182 @@
+//! The log of what fired in live sessions, and the recorded events that can be replayed.
+//!
+//! Payloads can hold secrets, and so can a hook's output, which often quotes them. An [`Entry`]
+//! holds neither. A [`Recording`] holds a payload, and is made only on request.
+
+mod ring;
+mod writer;
+
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use hookrig_protocol::Event;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::answer::{Decision, Tone};
+use crate::process::Ending;
+use crate::run::Run;
+use crate::text::shortened;
+
+pub use ring::{Batch, Cursor, Ring};
+pub use writer::{Firing, Journal, RECORD_VARIABLE};
+
+/// The most characters of a command, a subject or a remark that an entry keeps.
+const TEXT_KEPT: usize = 200;
+const REMARKS_KEPT: usize = 3;
+
+/// The log of this state folder.
+pub fn entries(state: &Path) -> Ring<Entry> {
+    Ring::new(&state.join("log"), "runs", 2 << 20)
+}
+
+/// The recorded events of this state folder.
+pub fn recordings(state: &Path) -> Ring<Recording> {
+    Ring::new(&state.join("log"), "payloads", 16 << 20)
+}
+
+/// Deletes the log and every recorded event.
+pub fn clear(state: &Path) -> io::Result<()> {
+    recordings(state).clear().and(entries(state).clear())
+}
+
+/// One hook's run. It is also a line of `hookrig log --json`, so fields may only be added.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Shared by the hooks of one firing, and by its recording.
+    pub id: String,
+    /// When the event fired, in milliseconds since 1970.
+    pub time_ms: u64,
+    pub session: String,
+    pub project: String,
+    pub event: Event,
+    /// What matchers were tried on, such as the tool's name.
+    pub subject: Option<String>,
+    /// As `hookrig doctor` shows it.
+    pub hook: String,
+    pub summary: String,
+    pub plugin: Option<String>,
+    pub decision: Verdict,
+    /// `continue: false`.
+    pub halt: bool,
+    pub exit_code: Option<i32>,
+    pub trouble: Option<Trouble>,
+    pub elapsed_ms: f64,
+    /// Nothing waited for it.
+    pub background: bool,
+    pub context_bytes: usize,
+    /// Why some of its output had no effect.
+    pub ignored: Vec<String>,
+    /// Whether the event was recorded.
+    pub recorded: bool,
+}
+
+/// A decision without its reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    None,
+    Allow,
+    Ask,
+    Defer,
+    #[serde(alias = "deny")]
+    Block,
+}
+
+/// What went wrong with a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trouble {
+    Failed,
+    TimedOut,
+    Cancelled,
+}
+
+/// All that it takes to fire an event again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recording {
+    pub id: String,
+    /// The folder that the agent was started in.
+    pub start: PathBuf,
+    pub event: Event,
+    pub payload: Value,
+    pub aliases: Vec<String>,
+    /// The host's name for the tool.
+    pub tool: Option<String>,
+    /// The files of the skills that were loaded.
+    pub skills: Vec<PathBuf>,
+    pub agent: Option<String>,
+}
+
+impl Entry {
+    fn new(firing: &Firing, run: &Run, background: bool) -> Self {
+        let Run { hook, elapsed, output, answer } = run;
+        let kept = |text: &str| shortened(text, TEXT_KEPT).into_owned();
+        Self {
+            id: firing.id.clone(),
+            time_ms: firing.time_ms,
+            session: kept(&firing.session),
+            project: hook.source.project_dir.to_string_lossy().into_owned(),
+            event: hook.event,
+            subject: firing.subject.as_deref().map(kept),
+            hook: hook.id().to_owned(),
+            summary: kept(&hook.handler.action.summary()),
+            plugin: hook.source.plugin.as_ref().map(|plugin| kept(&plugin.name)),
+            decision: Verdict::of(answer.decision.as_ref()),
+            halt: answer.halt.is_some(),
+            exit_code: if let Ending::Exited(code) = output.ending { Some(code) } else { None },
+            trouble: Trouble::of(run),
+            elapsed_ms: (elapsed.as_secs_f64() * 1e5).round() / 100.0,
+            background,
+            context_bytes: answer.context.iter().map(String::len).sum(),
+            ignored: answer.ignored.iter().take(REMARKS_KEPT).map(|text| kept(text)).collect(),
+            recorded: firing.recorded,
+        }
+    }
+}
+
+impl Verdict {
+    pub fn of(decision: Option<&Decision>) -> Self {
+        match decision {
+            None => Self::None,
+            Some(Decision::Allow) => Self::Allow,
+            Some(Decision::Ask(_)) => Self::Ask,
+            Some(Decision::Defer) => Self::Defer,
+            Some(Decision::Block(_)) => Self::Block,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Allow => "allow",
+            Self::Ask => "ask",
+            Self::Defer => "defer",
+            Self::Block => "block",
+        }
+    }
+}
+
+impl Trouble {
+    pub fn of(run: &Run) -> Option<Self> {
+        let complains = run.answer.notices.iter().any(|notice| notice.tone == Tone::Failure);
+        match run.output.ending {
+            Ending::TimedOut(_) => Some(Self::TimedOut),
+            Ending::Cancelled => Some(Self::Cancelled),
+            _ => complains.then_some(Self::Failed),
+        }
+    }
+}
+
+/// Milliseconds since 1970.
+pub fn now_ms() -> u64 {
+    let since = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    since.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+/// Eight hexadecimal digits, drawn at random.
+pub fn random_id() -> String {
+    format!("{:08x}", RandomState::new().hash_one(()) >> 32)
+}

@@ -1,0 +1,114 @@
+//! Writes the log on a thread of its own, so that it neither slows nor fails a hook.
+
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::thread;
+use std::time::Duration;
+
+use super::{Entry, Recording, entries, now_ms, random_id, recordings};
+use crate::environment::{Environment, Places};
+use crate::process::Ending;
+use crate::run::Run;
+use crate::select::{Live, Occasion};
+
+/// With this on, events are recorded whole.
+pub const RECORD_VARIABLE: &str = "HOOKRIG_RECORD";
+/// When the disk falls this far behind, entries are dropped.
+const BACKLOG_LIMIT: usize = 1024;
+const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
+
+pub struct Journal {
+    jobs: SyncSender<Job>,
+    records: bool,
+}
+
+/// What the entries of one firing of an event share.
+#[derive(Clone)]
+pub struct Firing {
+    pub(super) id: String,
+    pub(super) time_ms: u64,
+    pub(super) session: String,
+    pub(super) subject: Option<String>,
+    pub(super) recorded: bool,
+    jobs: SyncSender<Job>,
+}
+
+enum Job {
+    Log(Box<Entry>),
+    Record(Box<Recording>),
+    Flush(Sender<()>),
+}
+
+impl Journal {
+    /// Where there is no state folder or no thread to be had, it takes entries and drops them.
+    pub fn start(environment: &Environment) -> Self {
+        let (jobs, queue) = mpsc::sync_channel(BACKLOG_LIMIT);
+        if let Ok(places) = Places::new(environment) {
+            let _ = thread::Builder::new().spawn(move || write(&places.state, queue));
+        }
+        Self { jobs, records: environment.is_on(RECORD_VARIABLE) }
+    }
+
+    /// Notes that an event fires in the session started in `start`. `tool` is the host's name.
+    pub fn begin(
+        &self,
+        start: &Path,
+        occasion: &Occasion,
+        live: &Live,
+        tool: Option<&str>,
+    ) -> Firing {
+        let id = random_id();
+        let recording = || Recording {
+            id: id.clone(),
+            start: start.to_owned(),
+            event: occasion.event,
+            payload: occasion.payload.clone(),
+            aliases: occasion.aliases.clone(),
+            tool: tool.map(str::to_owned),
+            skills: live.skills.iter().cloned().collect(),
+            agent: live.agent.clone(),
+        };
+        let recorded = self.records && self.jobs.try_send(Job::Record(recording().into())).is_ok();
+        Firing {
+            id,
+            time_ms: now_ms(),
+            session: occasion.payload["session_id"].as_str().unwrap_or_default().to_owned(),
+            subject: occasion.subjects().first().map(|subject| (*subject).to_owned()),
+            recorded,
+            jobs: self.jobs.clone(),
+        }
+    }
+
+    /// Waits a moment for what is queued. Call it before exiting.
+    pub fn flush(&self) {
+        let (sender, done) = mpsc::channel();
+        if self.jobs.try_send(Job::Flush(sender)).is_ok() {
+            let _ = done.recv_timeout(FLUSH_PATIENCE);
+        }
+    }
+}
+
+impl Firing {
+    /// Logs the runs that were waited for. The others get their entry when they end.
+    pub fn log(&self, runs: &[Run]) {
+        for run in runs.iter().filter(|run| run.output.ending != Ending::Backgrounded) {
+            let _ = self.jobs.try_send(Job::Log(Entry::new(self, run, false).into()));
+        }
+    }
+
+    pub fn log_late(&self, run: &Run) {
+        let _ = self.jobs.try_send(Job::Log(Entry::new(self, run, true).into()));
+    }
+}
+
+fn write(state: &Path, queue: Receiver<Job>) {
+    let (entries, recordings) = (entries(state), recordings(state));
+    for job in queue {
+        // A log that cannot be written is no reason to trouble a session.
+        match job {
+            Job::Log(entry) => drop(entries.append(&entry)),
+            Job::Record(recording) => drop(recordings.append(&recording)),
+            Job::Flush(done) => drop(done.send(())),
+        }
+    }
+}

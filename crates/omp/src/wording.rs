@@ -1,0 +1,35 @@
+//! The words in which the model reads what hooks said. Live sessions and `hookrig fire` share them.
+
+use std::path::Path;
+
+use hookrig_engine::merge::Merged;
+use hookrig_engine::reminder::Reminders;
+use hookrig_protocol::Event;
+
+/// The `source` of a reminder from a hook that is no plugin's.
+const DEFAULT_SOURCE: &str = "hookrig";
+
+/// What a PermissionDenied hook's `retry` tells the model.
+pub const RETRY: &str = "You may try the refused call again.";
+
+/// The reminders of one event. `tool` is OMP's name.
+pub fn reminders<'a>(event: Event, tool: Option<&'a str>, session_dir: &'a Path) -> Reminders<'a> {
+    Reminders { default_source: DEFAULT_SOURCE, event, tool, overflow_dir: session_dir }
+}
+
+/// What the user reads of `continue: false`, and the model on its next turn.
+pub fn halt(event: Event, reason: &str) -> String {
+    format!("A {event} hook ended the turn{}{reason}", if reason.is_empty() { "." } else { ": " })
+}
+
+/// What stays in the history of a prompt that a hook answered with `continue: false`.
+pub fn unanswered(prompt: &str) -> String {
+    format!("The user wrote this, and it went unanswered:\n\n{prompt}")
+}
+
+/// The text with which Stop hooks send the agent back to work, if they do. Context alone does too.
+pub fn continuation(merged: &Merged, reminders: Vec<String>) -> Option<String> {
+    let parts: Vec<_> =
+        merged.block_reason().map(str::to_owned).into_iter().chain(reminders).collect();
+    (!parts.is_empty()).then(|| parts.join("\n\n"))
+}
