@@ -1,5 +1,6 @@
 /** A tool call as the engine wants it: out of its `xd://` wrapping, and with its MCP name. */
 
+import { importOmp } from "./import-omp.ts";
 import type { Session } from "./session.ts";
 import type { Call, McpName, Todo } from "./wire.ts";
 
@@ -44,7 +45,7 @@ export function rewrap(call: Call, used: string, original: Input): Input {
 export async function completeCall(session: Session, call: Call): Promise<Call> {
   if (call.name === "todo") return { ...call, todos: todoChange(session, call.input) };
   if (!call.name.startsWith("mcp__")) return call;
-  const { MCPManager } = await import("@oh-my-pi/pi-coding-agent/mcp");
+  const { MCPManager } = await importOmp("mcp");
   const manager = MCPManager.instance();
   const known = manager?.getTools().find(({ name }) => name === call.name);
   const tool: { mcpServerName?: string; mcpToolName?: string; name: string } | undefined =

@@ -1,6 +1,7 @@
 /** The work that the engine hands back, because only code inside OMP can do it. */
 
 import { isRecord } from "./calls.ts";
+import { importOmp } from "./import-omp.ts";
 import { askJudge } from "./judge.ts";
 import { currentTag, previewEdit, previewStaged } from "./preview.ts";
 import type { Session } from "./session.ts";
@@ -34,7 +35,7 @@ async function callMcpTool(
   { server, tool, input }: Extract<Errand, { type: "mcpTool" }>,
   signal: AbortSignal,
 ): Promise<string> {
-  const { MCPManager, callTool } = await import("@oh-my-pi/pi-coding-agent/mcp");
+  const { MCPManager, callTool } = await importOmp("mcp");
   const manager = MCPManager.instance();
   // Claude Code calls a plugin's server `plugin:PLUGIN:SERVER`.
   const name = server.replace(/^plugin:(?=.*:)/, "");

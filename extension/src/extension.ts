@@ -14,6 +14,8 @@ import { bindStop } from "./stop.ts";
 import { bindTools } from "./tools.ts";
 import { describeError, showReport, warnOnStderr } from "./user.ts";
 
+export { importOmpWith } from "./import-omp.ts";
+
 export function createExtension(options: Options): ExtensionFactory {
   const bridge = new Bridge(options, doErrand);
   return (pi: ExtensionAPI) => {

@@ -2,12 +2,13 @@
 
 import { homedir } from "node:os";
 import type { ExtensionAPI, ExtensionToolWrapper } from "@oh-my-pi/pi-coding-agent";
+import { importOmp, type OmpModule } from "./import-omp.ts";
 import type { Session } from "./session.ts";
 import type { Ability, HostFacts, PluginDir } from "./wire.ts";
 
 type Read = (id: string) => unknown;
 
-let registry: typeof import("@oh-my-pi/pi-coding-agent/config/registry") | undefined;
+let registry: OmpModule<"settings"> | undefined;
 let pluginDirs: PluginDir[] | undefined;
 
 /** One of OMP's settings. On 18.3 they read as unset until `hostFacts` has run. */
@@ -24,9 +25,8 @@ export function toolWrapper({ pi }: ExtensionAPI): typeof ExtensionToolWrapper |
 
 export async function hostFacts(session: Session): Promise<HostFacts> {
   const { pi, ctx, live } = session;
-  // The first import of one of OMP's modules takes some 30 ms, so each waits until it is needed.
   if (!("get" in (live?.settings ?? pi.pi.settings))) {
-    registry ??= await import("@oh-my-pi/pi-coding-agent/config/registry").catch(() => undefined);
+    registry ??= await importOmp("settings").catch(() => undefined);
   }
   pluginDirs ??= await findPluginDirs(ctx.cwd);
   const [enabled, disabled] = ["enabledProviders", "disabledProviders"].map((id) =>
@@ -48,7 +48,7 @@ export async function hostFacts(session: Session): Promise<HostFacts> {
 
 async function findPluginDirs(cwd: string): Promise<PluginDir[]> {
   if (!process.argv.some((word) => word.startsWith("--plugin-dir"))) return [];
-  const { listClaudePluginRoots } = await import("@oh-my-pi/pi-coding-agent/discovery/helpers");
+  const { listClaudePluginRoots } = await importOmp("discovery");
   const { roots } = await listClaudePluginRoots(homedir(), cwd);
   const given = roots.filter((root) => root.origin === "plugin-dir");
   return given.map(({ plugin, path }) => ({ id: `${plugin}@inline`, path }));

@@ -1,8 +1,8 @@
 /** The entry point that OMP loads: hookrig as a bridge to every hook that the user has. */
 
-import { createExtension } from "./extension.ts";
+import { loadExtension } from "./load.ts";
 
-export default createExtension({
+export default await loadExtension({
   arguments: [],
   command: "claude-compat",
   searchesPath: true,

@@ -2,6 +2,7 @@
 
 import type { Model } from "@oh-my-pi/pi-ai";
 import type { AgentSession } from "@oh-my-pi/pi-coding-agent";
+import { importOmp } from "./import-omp.ts";
 import { Session } from "./session.ts";
 import { carryOut, judgeCall, reportResult } from "./tools.ts";
 import { describeEntry, textOf } from "./transcript.ts";
@@ -34,7 +35,7 @@ export async function askJudge(
 }
 
 async function complete(session: Session, model: Model, question: Question, signal: AbortSignal) {
-  const { completeSimple } = await import("@oh-my-pi/pi-ai");
+  const { completeSimple } = await importOmp("ai");
   const content = (question.withConversation ? conversation(session) : "") + question.prompt;
   return completeSimple(
     model,

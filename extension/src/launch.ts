@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { importOmp } from "./import-omp.ts";
 import { VERSION } from "./wire.ts";
 
 /** What differs between the bridge and a converted extension. */
@@ -24,7 +25,7 @@ export type Variables = Record<string, string>;
  */
 export async function launchEnvironment(): Promise<Variables> {
   if (process.platform !== "linux") {
-    const { filterChildShellEnv } = await import("@oh-my-pi/pi-utils");
+    const { filterChildShellEnv } = await importOmp("utils");
     return filterChildShellEnv(process.env);
   }
   const variables: Variables = {};

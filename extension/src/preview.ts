@@ -6,6 +6,7 @@ import { resolve } from "node:path";
 import type { EditStore } from "@oh-my-pi/pi-natives";
 import type { Input } from "./calls.ts";
 import { setting } from "./host.ts";
+import { importOmp } from "./import-omp.ts";
 import type { Session } from "./session.ts";
 import type { Preview, PreviewedFile } from "./wire.ts";
 
@@ -24,7 +25,7 @@ function editTool(session: Session): EditTool | undefined {
 }
 
 export async function previewEdit(session: Session, input: Input): Promise<Preview> {
-  const natives = await import("@oh-my-pi/pi-natives");
+  const natives = await importOmp("natives");
   const tool = editTool(session);
   const mode = tool?.mode ?? modeOf(input);
   const json = JSON.stringify(input);
@@ -87,7 +88,7 @@ function modeOf(input: Input): string {
 }
 
 export async function currentTag(session: Session, path: string): Promise<string | null> {
-  const natives = await import("@oh-my-pi/pi-natives");
+  const natives = await importOmp("natives");
   return (editTool(session)?.session?.editStore ?? new natives.EditStore()).recordSnapshotFile(
     path,
   );
@@ -97,7 +98,7 @@ export async function previewStaged(session: Session): Promise<Preview> {
   if (session.staged.isIncomplete) {
     throw new Error("the ast_edit of this step has not run yet. Resolve it in a step of its own.");
   }
-  const { astEdit } = await import("@oh-my-pi/pi-natives");
+  const { astEdit } = await importOmp("natives");
   const files: PreviewedFile[] = [];
   for (const { rules, files: paths } of session.staged.rewrites) {
     for (const path of paths) {

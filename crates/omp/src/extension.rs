@@ -21,13 +21,16 @@ pub const SOURCES: &[(&str, &str)] = &embedded![
     "extension.ts",
     "host.ts",
     "identity.ts",
+    "import-omp.ts",
     "index.ts",
     "inserts.ts",
     "judge.ts",
     "launch.ts",
     "lifecycle.ts",
+    "load.ts",
     "newer-omp.d.ts",
     "notifications.ts",
+    "omp-modules.ts",
     "outbox.ts",
     "patience.ts",
     "preview.ts",
@@ -38,7 +41,7 @@ pub const SOURCES: &[(&str, &str)] = &embedded![
     "tools.ts",
     "transcript.ts",
     "user.ts",
-    "wire.ts"
+    "wire.ts",
 ];
 
 /// Where, below the extension's folder, it looks for this platform's binary. The folder's name is
