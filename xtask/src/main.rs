@@ -21,15 +21,17 @@ enum Task {
     /// Run the case files and the live tests on real agents
     Conformance(conformance::Options),
     /// Measure a release build
-    #[command(subcommand)]
-    Bench(bench::Benchmark),
+    Bench {
+        #[command(subcommand)]
+        benchmark: Option<bench::Benchmark>,
+    },
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Demo => demo::run(),
         Task::Test => test::run(),
-        Task::Bench(benchmark) => bench::run(&benchmark),
+        Task::Bench { benchmark } => bench::run(benchmark),
         Task::Conformance(options) => conformance::run(&options),
     };
     if let Err(error) = outcome {

@@ -1,17 +1,21 @@
 //! Benchmarks of a release build. Each compares what it measures within one run.
 
+mod host;
 mod pack;
 
 use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Benchmark {
+    /// What hookrig adds to a tool call, and to the start, inside real OMP (the default)
+    Host(host::Options),
     /// The pack's processor time and peak memory per event, beside oh-my-claudecode's
     Pack(pack::Options),
 }
 
-pub fn run(benchmark: &Benchmark) -> Result<()> {
-    match benchmark {
+pub fn run(benchmark: Option<Benchmark>) -> Result<()> {
+    match &benchmark.unwrap_or(Benchmark::Host(host::Options::default())) {
+        Benchmark::Host(options) => host::run(options),
         Benchmark::Pack(options) => pack::run(options),
     }
 }

@@ -1,0 +1,122 @@
+//! The cost of tool calls, by the clock of a probe extension that loads beside hookrig.
+
+use hookrig_harness::Rig;
+use serde_json::{Value, json};
+
+use super::{HOOK, Row, group, median};
+
+const SPAWNS: &str = "times a spawn";
+const ROUNDS: usize = 80;
+const CALLS_OF_A_LONG_SESSION: usize = 5000;
+/// How many calls stand for "the 50th", and for "the 5,000th".
+const WINDOW: usize = 50;
+
+/// The probe's records of one run of OMP, in which `/measure WHAT` follows the first prompt.
+fn measure(rig: &Rig, groups: Vec<Value>, what: &str, mut case: Value) -> Vec<Value> {
+    case["files"]["home/.claude/settings.json"] =
+        json!({"hooks": {"PreToolUse": Value::from(groups)}});
+    // OMP loads this before hookrig, by its name, and the probe after it.
+    case["files"]["home/.omp/agent/extensions/aaa.js"] =
+        r#"export default (pi) => pi.on("tool_call", () => { globalThis.called = performance.now(); });"#.into();
+    case["files"]["probe.js"] = include_str!("probe.js").into();
+    case["env"] = json!({"HOOK": HOOK});
+    case["args"] = json!({"omp": ["-e", "<<root>>/probe.js", "go"]});
+    case["turns"] = json!([format!("/measure {what}")]);
+    case["seconds"] = 900.into();
+    case["expect"] = json!([{"exists": "log/records"}]);
+    rig.assert(&case).records("log/records")
+}
+
+fn median_of(records: &[Value], name: &str, field: &str) -> f64 {
+    median(
+        records
+            .iter()
+            .filter(|record| record["name"] == name)
+            .filter_map(|record| record[field].as_f64()),
+    )
+}
+
+fn in_spawns(records: &[Value], name: &str) -> f64 {
+    median_of(records, name, "bridge") / median_of(records, name, "spawn")
+}
+
+pub fn from_the_model(rig: &Rig) -> Vec<Row> {
+    let mut groups: Vec<_> =
+        (0..100).map(|n| group(&format!("mcp__server{n}__.*"), &format!("{HOOK} # {n}"))).collect();
+    groups.push(group("Read", HOOK));
+    let files: Value =
+        (0..ROUNDS).map(|n| (format!("project/f{n}.txt"), json!("line\n"))).collect();
+    let steps = (0..ROUNDS).flat_map(|n| {
+        [
+            json!({"tool": "read", "input": {"path": format!("f{n}.txt")}}),
+            json!({"tool": "glob", "input": {"path": format!("f{n}*")}}),
+        ]
+    });
+    let records =
+        measure(rig, groups, "nothing", json!({"files": files, "model": steps.collect::<Value>()}));
+    vec![
+        Row {
+            work: "A call that one hook matches",
+            figure: in_spawns(&records, "read"),
+            unit: SPAWNS,
+            target: 1.4,
+        },
+        Row {
+            work: "A call that none of 101 hooks matches",
+            figure: in_spawns(&records, "glob"),
+            unit: SPAWNS,
+            target: 0.05,
+        },
+    ]
+}
+
+pub fn by_size(rig: &Rig) -> Vec<Row> {
+    let mut groups = vec![group("Write|Glob", HOOK)];
+    groups.extend((0..10).map(|n| group("Grep", &format!("{HOOK} # {n}"))));
+    let records = measure(rig, groups, "sizes", json!({}));
+    let growth = |work, small: &str, large: &str| Row {
+        work,
+        figure: median_of(&records, large, "bridge") / median_of(&records, small, "bridge"),
+        unit: "times the cost",
+        target: 12.0,
+    };
+    vec![
+        Row {
+            work: "A payload of 1 MB",
+            figure: in_spawns(&records, "1 MB"),
+            unit: SPAWNS,
+            target: 3.0,
+        },
+        growth("10 matching hooks, against 1", "1 hook", "10 hooks"),
+        growth("A payload of 10 MB, against 1 MB", "1 MB", "10 MB"),
+        growth("Copying 50 MB of transcript, against 5 MB", "5 MB of history", "50 MB of history"),
+    ]
+}
+
+pub fn in_a_long_session(rig: &Rig) -> Vec<Row> {
+    let records = measure(
+        rig,
+        vec![group("Read", HOOK)],
+        &format!("session {CALLS_OF_A_LONG_SESSION}"),
+        json!({}),
+    );
+    let (early, late) = (&records[WINDOW / 2..][..WINDOW], &records[records.len() - WINDOW..]);
+    let megabytes = |record: &Value| record["engineKb"].as_f64().unwrap_or(f64::NAN) / 1024.0;
+    let (halfway, last) = (megabytes(&records[records.len() / 2]), megabytes(&late[WINDOW - 1]));
+    let slowdown = in_spawns(late, "call") / in_spawns(early, "call");
+    vec![
+        Row {
+            work: "The 5,000th call, with 50 MB of transcript",
+            figure: slowdown,
+            unit: "times the 50th",
+            target: 1.2,
+        },
+        Row { work: "The engine's peak memory by then", figure: last, unit: "MB", target: 25.0 },
+        Row {
+            work: "Its growth since the 2,500th call",
+            figure: last - halfway,
+            unit: "MB",
+            target: 1.0,
+        },
+    ]
+}
