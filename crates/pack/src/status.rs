@@ -66,6 +66,9 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
         .damaged_files()
         .into_iter()
         .map(|path| format!("a damaged file was set aside as {}", path.display()));
+    let unreadable =
+        store.names_in("sessions", ".json").into_iter().filter_map(|id| store.session(&id).err());
+    rows.extend(unreadable.map(|error| ("problem", format!("{error:#}"))));
     rows.extend(
         config
             .problems

@@ -143,13 +143,15 @@ fn a_damaged_file_is_set_aside_and_a_newer_one_is_left() {
             damage
         );
     }
+    fs::write(&session, r#"{"version": 3}"#).unwrap();
+    assert_eq!(world.prompt("ralph: fix it"), nothing());
     let notepad = world.state().join("notepad.json");
     fs::write(&notepad, r#"{"version": 2}"#).unwrap();
     remembering(&world, "note").wait().unwrap();
     assert_eq!(fs::read_to_string(notepad).unwrap(), r#"{"version": 2}"#);
     assert_holds(
         &world.printed(&["pack", "status"]),
-        &["session-1.json.2.damaged", "upgrade hookrig"],
+        &["session-1.json.2.damaged", "version 3", "version 2; upgrade hookrig"],
     );
 }
 
