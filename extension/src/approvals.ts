@@ -37,6 +37,10 @@ class Rewritten extends Error {
   }
 }
 
+/** How one copy of hookrig asks the stand-in of another, so that any copy's denial holds. */
+const DECIDE = Symbol.for("hookrig.decide");
+type Peer = { [DECIDE]?: () => Promise<boolean> };
+
 const intercepting = new WeakSet<Bridge>();
 
 export function interceptExecution({ pi, bridge }: Binding): void {
@@ -108,15 +112,24 @@ function standIn(
 ) {
   let input = given;
   let approved = false;
+  let decision: Promise<boolean> | undefined;
+  const decideWithPeers = async () => {
+    const byPeers = (await (runner as Peer)[DECIDE]?.()) ?? false;
+    return (await decide(session, id, name, input)) || byPeers;
+  };
+  const decideOnce = () => {
+    decision ??= decideWithPeers();
+    return decision;
+  };
   const overrides = {
+    [DECIDE]: decideOnce,
     emitToolCall: async (...args: Parameters<ExtensionRunner["emitToolCall"]>) => {
       const result = await runner.emitToolCall(...args);
       input = result?.input ?? input;
       return result;
     },
     emit: async (event: Parameters<ExtensionRunner["emit"]>[0]) => {
-      if (event.type === "tool_approval_requested")
-        approved = await decide(session, id, name, input);
+      if (event.type === "tool_approval_requested") approved = await decideOnce();
       // Nobody is asked, so nobody is told of a prompt.
       return approved ? undefined : runner.emit(event);
     },

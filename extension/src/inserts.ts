@@ -57,10 +57,12 @@ export function bindInserts(binding: Binding): void {
   });
 }
 
-function recorded({ ctx }: Session): Map<string, string> {
+function recorded({ ctx, bridge }: Session): Map<string, string> {
   const inserts = new Map<string, string>();
   for (const entry of ctx.sessionManager.getBranch()) {
     if (entry.type === "custom" && entry.customType === RECORD_TYPE && isRecord(entry.data)) {
+      // A converted extension beside this one puts its own back.
+      if (entry.data.owner !== bridge.options.command) continue;
       inserts.set(String(entry.data.after), String(entry.data.content));
     }
   }
@@ -101,7 +103,7 @@ async function prepare(
     const after = anchor(last);
     const content = [state.inserts.get(after), waiting.content].filter(Boolean).join("\n");
     state.inserts.set(after, content);
-    session.pi.appendEntry(RECORD_TYPE, { after, content });
+    session.pi.appendEntry(RECORD_TYPE, { owner: session.bridge.options.command, after, content });
   }
   if (state.inserts.size === 0) return undefined;
   return messages.flatMap((message): Message[] => {

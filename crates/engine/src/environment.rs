@@ -46,6 +46,10 @@ pub struct Places {
     pub state: PathBuf,
     /// The system's managed policy.
     pub policy: PathBuf,
+    /// This engine's transcripts and environment files, inside `state`.
+    pub sessions: PathBuf,
+    /// How the user runs this program, as a word of the shell.
+    pub program: String,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -71,6 +75,8 @@ impl Places {
         Ok(Self {
             claude: claude.unwrap_or_else(|| home.join(".claude")),
             state: state.join("hookrig"),
+            sessions: state.join("hookrig/sessions"),
+            program: "hookrig".to_owned(),
             policy: PathBuf::from(policy),
             home,
         })

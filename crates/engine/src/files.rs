@@ -20,6 +20,7 @@ pub type Contents = Option<Arc<str>>;
 pub struct Files {
     stamps: BTreeMap<PathBuf, Option<Stamp>>,
     pinned: BTreeMap<PathBuf, Contents>,
+    refuses_links: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +41,16 @@ impl Stamp {
 impl Files {
     /// Reads `pinned` files as given, whatever is on disk: a ConfigChange hook refused their edit.
     pub fn with_pinned(pinned: BTreeMap<PathBuf, Contents>) -> Self {
-        Self { stamps: BTreeMap::new(), pinned }
+        Self { pinned, ..Self::default() }
+    }
+
+    /// Reads and lists nothing that is a link or lies behind one. Give it canonical roots.
+    pub fn without_links() -> Self {
+        Self { refuses_links: true, ..Self::default() }
+    }
+
+    fn is_refused(&self, path: &Path) -> bool {
+        self.refuses_links && path.ancestors().any(Path::is_symlink)
     }
 
     /// A file's text without its byte order mark.
@@ -49,6 +59,11 @@ impl Files {
         self.watch(path);
         if let Some(pinned) = self.pinned.get(path) {
             return Ok(pinned.clone());
+        }
+        if self.is_refused(path) {
+            let message = "this file is a symlink or behind one, so any hooks in it are not read";
+            let remedy = "Put the real file in its place";
+            return Err(Finding::error("linked-file", Location::start_of(path), message, remedy));
         }
         match read_text(path) {
             Ok(text) => Ok(Some(text.strip_prefix('\u{feff}').unwrap_or(&text).into())),
@@ -69,6 +84,9 @@ impl Files {
     /// A folder's entries in name order. One that cannot be listed has none.
     pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
         self.watch(folder);
+        if self.is_refused(folder) {
+            return Vec::new();
+        }
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
         paths.sort();

@@ -27,6 +27,7 @@ enum Command {
     Doctor(commands::doctor::Args),
     Disable(commands::switch::DisableArgs),
     Enable(commands::switch::EnableArgs),
+    Convert(commands::convert::Args),
     Pack(commands::pack::Args),
     Run(commands::run::Args),
     #[command(hide = true)]
@@ -34,6 +35,20 @@ enum Command {
 }
 
 impl Cli {
+    /// Parses this process's arguments, or exits.
+    pub fn of_this_process() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            // Misuse exits with 2, which for `convert` means an unsupported source.
+            if error.use_stderr()
+                && std::env::args_os().nth(1).is_some_and(|word| word == "convert")
+            {
+                let _ = error.print();
+                std::process::exit(1);
+            }
+            error.exit()
+        })
+    }
+
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
             Command::Install(args) => commands::install::run(&args),
@@ -42,9 +57,10 @@ impl Cli {
             Command::Doctor(args) => commands::doctor::run(&args),
             Command::Disable(args) => commands::switch::disable(&args),
             Command::Enable(args) => commands::switch::enable(&args),
+            Command::Convert(args) => commands::convert::run(args),
             Command::Pack(args) => commands::pack::run(args),
             Command::Run(args) => Ok(commands::run::run(&args)),
-            Command::Serve(args) => Ok(commands::serve::run(&args)),
+            Command::Serve(args) => commands::serve::run(&args),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to hookrig: its API may change in any release.
 
+pub mod convert;
 pub mod discovery;
 pub mod doctor;
 pub mod extension;

@@ -20,9 +20,12 @@ use crate::wire::{Entry, EntryBody, TranscriptUpdate};
 /// As long as Claude Code keeps its own by default.
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
+/// Holds a folder of sessions for each converted extension.
+pub const CONVERTED_SESSIONS: &str = "converted";
+
 /// Holds a session's environment files, long context and subagents' transcripts.
 pub fn session_dir(places: &Places, session_id: &str) -> PathBuf {
-    places.state.join("sessions").join(file_name(session_id))
+    places.sessions.join(file_name(session_id))
 }
 
 pub fn path(places: &Places, session_id: &str, agent_id: Option<&str>) -> PathBuf {
@@ -39,7 +42,9 @@ pub fn prune(places: &Places) {
         let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
         modified.map_or(true, |time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
     };
-    for entry in fs::read_dir(places.state.join("sessions")).into_iter().flatten().flatten() {
+    let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let converted = list(places.state.join(CONVERTED_SESSIONS)).map(|entry| entry.path());
+    for entry in converted.chain([places.state.join("sessions")]).flat_map(list) {
         let (folder, file) =
             (entry.path().with_extension(""), entry.path().with_extension("jsonl"));
         if is_old(&folder) && is_old(&file) {

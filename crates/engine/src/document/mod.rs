@@ -72,6 +72,11 @@ impl Node {
         }
     }
 
+    /// A list's items, or else this alone.
+    pub fn one_or_many(&self) -> &[Node] {
+        self.items().unwrap_or(std::slice::from_ref(self))
+    }
+
     pub fn scalar(&self) -> Option<&Value> {
         match &self.shape {
             Shape::Scalar(value) => Some(value),

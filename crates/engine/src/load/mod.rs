@@ -2,6 +2,7 @@
 //!
 //! Add settings first, since they switch plugins and give them their options.
 
+mod fixed;
 mod markdown;
 mod obstacles;
 mod plugin;
@@ -115,8 +116,16 @@ impl Loader {
     /// Applies every switch. `host_obstacle` says what the host cannot run.
     pub fn finish(mut self, host_obstacle: impl Fn(&Hook) -> Option<Obstacle>) -> Configuration {
         let disabled: Disabled = stored(&self.places, &mut self.files, &mut self.findings);
+        self.finish_with(&disabled, host_obstacle)
+    }
+
+    fn finish_with(
+        mut self,
+        disabled: &Disabled,
+        host_obstacle: impl Fn(&Hook) -> Option<Obstacle>,
+    ) -> Configuration {
         for hook in &mut self.hooks {
-            let switched_off = obstacles::switched_off(hook, &self.settings, &disabled);
+            let switched_off = obstacles::switched_off(hook, &self.settings, disabled);
             hook.obstacle = switched_off.or(hook.obstacle.take()).or_else(|| host_obstacle(hook));
         }
         // Last, so that no duplicate elsewhere can change a managed hook's options.
@@ -198,7 +207,7 @@ impl Loader {
             let reason = "the agent does not trust this project";
             return Obstacle::new(Cause::Untrusted, reason, "Trust the project in the agent");
         }
-        let remedy = format!("Run `hookrig trust` in {}", self.reading.0.display());
+        let remedy = format!("Run `{} trust` in {}", self.places.program, self.reading.0.display());
         Obstacle::new(Cause::Untrusted, "it waits for your approval", remedy)
     }
 }

@@ -194,7 +194,7 @@ impl Loader {
 }
 
 fn one_or_many(node: Option<&Node>) -> &[Node] {
-    node.map(|node| node.items().unwrap_or(std::slice::from_ref(node))).unwrap_or_default()
+    node.map(Node::one_or_many).unwrap_or_default()
 }
 
 /// An option's value as JavaScript's `String` would spell it.

@@ -114,7 +114,12 @@ impl Loader {
         }
     }
 
-    fn apply_settings(&mut self, document: &Document, level: Level, obstacle: Option<&Obstacle>) {
+    pub(super) fn apply_settings(
+        &mut self,
+        document: &Document,
+        level: Level,
+        obstacle: Option<&Obstacle>,
+    ) {
         let Some(members) = document.root.members() else {
             return self.misshapen(document, &document.root, "a settings file", "an object");
         };

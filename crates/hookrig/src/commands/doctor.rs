@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let mut discovery = args.profile.discovery()?;
+    let mut discovery = args.profile.own_discovery()?;
     discovery.approximate |= args.approximate;
     let report = Report::new(&discovery, &discovery.load());
     let text = if args.json {

@@ -1,10 +1,13 @@
 //! `hookrig serve`, which the extension starts.
 
 use std::io;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::environment::Environment;
+use hookrig_omp::convert::Bundle;
 use hookrig_omp::discovery::Discovery;
 use hookrig_omp::doctor::Report;
 
@@ -12,12 +15,23 @@ use crate::render;
 
 /// Be the engine of OMP's extension, over stdin and stdout
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Serve the hooks of this converted extension, and no others
+    #[arg(long, value_name = "DIR")]
+    converted: Option<PathBuf>,
+}
 
-pub fn run(Args {}: &Args) -> ExitCode {
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let converted = args.converted.as_deref().map(Bundle::open).transpose()?.map(Arc::new);
     let input = io::BufReader::with_capacity(256 * 1024, io::stdin());
-    hookrig_omp::serve::serve(input, io::stdout(), Environment::of_this_process(), slash_command);
-    ExitCode::SUCCESS
+    hookrig_omp::serve::serve(
+        input,
+        io::stdout(),
+        Environment::of_this_process(),
+        slash_command,
+        converted,
+    );
+    Ok(ExitCode::SUCCESS)
 }
 
 fn slash_command(words: &str, discovery: &Discovery, configuration: &Configuration) -> String {
@@ -27,6 +41,10 @@ fn slash_command(words: &str, discovery: &Discovery, configuration: &Configurati
             render::without_colour(&render::doctor::text(&report(), &discovery.places.home))
         }
         ["doctor", "--json"] => render::json(&report()),
-        _ => "Usage: /claude-compat doctor [--json]\n".to_owned(),
+        _ => {
+            let converted = discovery.converted.as_ref();
+            let command = converted.map_or("claude-compat", |bundle| &bundle.contents.name);
+            format!("Usage: /{command} doctor [--json]\n")
+        }
     }
 }

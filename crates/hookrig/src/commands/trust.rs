@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let mut discovery = args.profile.discovery()?;
+    let mut discovery = args.profile.own_discovery()?;
     if let Some(folder) = &args.folder {
         // A project that is gone can still be revoked.
         let found = folder
@@ -72,7 +72,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     }
 
     print(&claims(&configuration, &name))?;
-    if configuration.pending().next().is_none() && !args.always {
+    // `--yes` trusts even a project that declares nothing, for converted extensions that ask.
+    let is_first_trust = args.yes && trust.grant(project).is_none();
+    if configuration.pending().next().is_none() && !args.always && !is_first_trust {
         return Ok(ExitCode::SUCCESS);
     }
     let question = if args.always {

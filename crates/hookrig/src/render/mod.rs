@@ -1,5 +1,6 @@
 //! Output for people and for scripts.
 
+pub mod convert;
 pub mod doctor;
 pub mod style;
 

@@ -5,6 +5,7 @@ mod registry;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::environment::{Environment, NoHome, Places};
@@ -12,6 +13,8 @@ use hookrig_engine::files::{Contents, Files, canonical};
 use hookrig_engine::hook::{Cause, Level, Obstacle};
 use hookrig_engine::load::{Loader, Markdown};
 
+use crate::convert::Bundle;
+use crate::extension::binary_path;
 use crate::folders::{BadProfile, Folders};
 use crate::support;
 use crate::wire::HostFacts;
@@ -33,6 +36,8 @@ pub struct Discovery {
     pub extra_skills: Vec<PathBuf>,
     /// Files whose edit a ConfigChange hook refused, as they were before.
     pub pinned: BTreeMap<PathBuf, Contents>,
+    /// In a converted extension, the only hooks that are loaded.
+    pub converted: Option<Arc<Bundle>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -80,7 +85,20 @@ impl Discovery {
             host,
             extra_skills: Vec::new(),
             pinned: BTreeMap::new(),
+            converted: None,
         }
+    }
+
+    /// Narrows it to the hooks of one converted extension, if one is given.
+    #[must_use]
+    pub fn only(mut self, converted: Option<Arc<Bundle>>) -> Self {
+        if let Some(bundle) = &converted {
+            let engine = bundle.folder.join(binary_path());
+            self.places.program = hookrig_shell::quote(&engine.to_string_lossy());
+            self.places.sessions = bundle.sessions(&self.places);
+            self.approximate = bundle.contents.approximate;
+        }
+        Self { converted, ..self }
     }
 
     pub fn load(&self) -> Configuration {
@@ -88,6 +106,11 @@ impl Discovery {
             Loader::new(&self.places, &self.start, Files::with_pinned(self.pinned.clone()));
         if self.host.distrusts_project {
             loader.refuse_project();
+        }
+        if let Some(bundle) = &self.converted {
+            // A skill that was never looked at brings on a reload at each event.
+            self.extra_skills.iter().for_each(|file| loader.files.watch(file));
+            return bundle.load(loader, &self.places);
         }
         loader.add_standard_settings();
         for root in registry::plugin_roots(self, &mut loader) {

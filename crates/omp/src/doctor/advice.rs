@@ -51,8 +51,8 @@ pub fn warnings(discovery: &Discovery, configuration: &Configuration) -> Vec<War
 }
 
 fn installation_fault(discovery: &Discovery) -> Option<Warning> {
-    // Inside OMP, the extension is what asks.
-    if !discovery.host.version.is_empty() {
+    // Inside OMP, the extension is what asks. A converted one needs no installation.
+    if !discovery.host.version.is_empty() || discovery.converted.is_some() {
         return None;
     }
     let error = |rule, message: String| Warning {

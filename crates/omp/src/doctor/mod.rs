@@ -16,6 +16,7 @@ use hookrig_engine::select::standing_twin;
 use hookrig_protocol::Event;
 use serde::Serialize;
 
+pub(crate) use self::advice::never_matches;
 use crate::discovery::Discovery;
 use crate::support::APPROXIMATIONS;
 use crate::wire::VERSION;
@@ -128,7 +129,9 @@ impl Report {
             report.place(hook, configuration);
         }
         report.warnings.extend(advice::warnings(discovery, configuration));
-        report.warnings.extend(overlap::warnings(discovery, configuration));
+        if discovery.converted.is_none() {
+            report.warnings.extend(overlap::warnings(discovery, configuration));
+        }
         report
     }
 

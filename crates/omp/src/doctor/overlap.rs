@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::files::{canonical, read_text};
-use hookrig_engine::hook::Plugin;
+use hookrig_engine::hook::{Hook, Plugin};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Warning;
+use crate::convert::report::{self, Declaration, Fate};
 use crate::discovery::Discovery;
 use crate::install;
 
 const OTHER_BRIDGES: [&str; 2] = ["omp-hooks-plus", "omp-hooks"];
-const CONVERSION_REPORT: &str = "conversion-report.json";
 
 pub fn warnings(discovery: &Discovery, configuration: &Configuration) -> Vec<Warning> {
     let overlap = |message: String, remedy: String| Warning::general("overlap", message, remedy);
@@ -48,14 +49,8 @@ pub fn warnings(discovery: &Discovery, configuration: &Configuration) -> Vec<War
                 message,
                 format!("Run `omp plugin uninstall {name}`, or remove that folder"),
             ));
-        } else if folder.join(CONVERSION_REPORT).is_file() {
-            let message = format!(
-                "{place} is a converted copy of hooks; any whose original is loaded here runs twice"
-            );
-            warnings.push(overlap(
-                message,
-                "Remove the copy, or switch the original off with `hookrig disable`".to_owned(),
-            ));
+        } else if folder.join(report::FILE).is_file() {
+            warnings.extend(converted_twins(folder, configuration));
         }
     }
     for plugin in plugins {
@@ -82,6 +77,55 @@ pub fn warnings(discovery: &Discovery, configuration: &Configuration) -> Vec<War
     warnings
 }
 
+/// The hooks that run here, and again in the converted extension in `folder`.
+fn converted_twins(folder: &Path, configuration: &Configuration) -> Vec<Warning> {
+    #[derive(Deserialize)]
+    struct Converted {
+        source: report::Source,
+        declarations: Vec<Declaration>,
+    }
+
+    let place = folder.display();
+    let text = fs::read(folder.join(report::FILE)).unwrap_or_default();
+    let Ok(Converted { source, declarations }) = serde_json::from_slice(&text) else {
+        // omp-hooks-plus writes a report of the same name.
+        let message = format!(
+            "{place} is a converted copy of hooks; any whose original is loaded here runs twice"
+        );
+        let remedy = "Remove the copy, or switch the original off with `hookrig disable`";
+        return vec![Warning::general("overlap", message, remedy)];
+    };
+    let is_twin = |hook: &Hook, copy: &Declaration| {
+        let plugin = hook.source.plugin.as_ref().map(|plugin| &plugin.name);
+        // Below another plugin's root, the same command is another program.
+        (plugin == source.plugin.as_ref() || !copy.summary.contains("CLAUDE_PLUGIN_ROOT"))
+            && matches!(copy.fate, Fate::Converted | Fate::Approximated)
+            && copy.event == hook.event.name()
+            && copy.matcher == hook.matcher.text()
+            && copy.summary == hook.handler.action.summary()
+    };
+    let mut twins = BTreeSet::new();
+    for hook in configuration.runnable() {
+        match &hook.source.plugin {
+            Some(plugin) if Some(&plugin.name) == source.plugin.as_ref() => {
+                twins.insert((format!("the plugin {}", plugin.id), plugin.id.as_str()));
+            }
+            _ if declarations.iter().any(|copy| is_twin(hook, copy)) => {
+                twins.insert((format!("the {} hook {}", hook.event, hook.label()), hook.id()));
+            }
+            _ => {}
+        }
+    }
+    let warning = |(what, name): (String, &str)| {
+        let message = format!("{what} runs twice, as {place} is a converted copy of it");
+        let name = hookrig_shell::quote(name);
+        let remedy =
+            format!("Run `hookrig disable {name}`, which spares the copy, or remove the copy");
+        Warning::general("overlap", message, remedy)
+    };
+    twins.into_iter().map(warning).collect()
+}
+
 /// The folders, and the single files, that OMP loads extensions from.
 fn packages(discovery: &Discovery) -> BTreeSet<PathBuf> {
     let list = |folder: PathBuf| {
@@ -102,7 +146,7 @@ fn packages(discovery: &Discovery) -> BTreeSet<PathBuf> {
         .flat_map(list)
         .flat_map(|path| if is_scope(&path) { list(path).collect() } else { vec![path] });
     let is_package = |folder: &&Path| {
-        folder.join("package.json").is_file() || folder.join(CONVERSION_REPORT).is_file()
+        folder.join("package.json").is_file() || folder.join(report::FILE).is_file()
     };
     let loaded = discovery
         .host

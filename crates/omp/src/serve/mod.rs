@@ -26,6 +26,7 @@ use hookrig_engine::process::{Change, Processes};
 use self::exchange::Exchange;
 use self::link::Link;
 use self::workspace::Workspace;
+use crate::convert::Bundle;
 use crate::discovery::Discovery;
 use crate::transcript::{self, Transcripts};
 use crate::wire::{HostFacts, Request, ToEngine, ToExtension, VERSION};
@@ -40,6 +41,7 @@ struct Server {
     transcripts: Transcripts,
     journal: Journal,
     slash_command: SlashCommand,
+    converted: Option<Arc<Bundle>>,
     workspaces: Mutex<HashMap<PathBuf, Arc<Workspace>>>,
     requests: Mutex<HashMap<u32, Cancel>>,
     /// Ends the background hooks of a top-level session. Subagents share the entry `None`.
@@ -54,6 +56,7 @@ pub fn serve(
     output: impl Write + Send + 'static,
     environment: Environment,
     slash_command: SlashCommand,
+    converted: Option<Arc<Bundle>>,
 ) {
     let link = Arc::new(Link::new(output));
     link.send(&ToExtension::Hello { version: VERSION.to_owned() });
@@ -70,6 +73,7 @@ pub fn serve(
         }),
         transcripts: Transcripts::default(),
         slash_command,
+        converted,
         workspaces: Mutex::default(),
         requests: Mutex::default(),
         sessions: Mutex::default(),
@@ -138,6 +142,7 @@ impl Server {
         }
         match Discovery::inside(&self.environment, &folder, host) {
             Ok(discovery) => {
+                let discovery = discovery.only(self.converted.clone());
                 let places = discovery.places.clone();
                 thread::spawn(move || transcript::prune(&places));
                 let workspace = Arc::new(Workspace::open(discovery, Arc::clone(&self.link)));

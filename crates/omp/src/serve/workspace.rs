@@ -168,7 +168,8 @@ fn skipped_for_trust(configuration: &Configuration) -> String {
     let remedy = match configuration.trust {
         TrustState::RefusedByHost => "OMP does not trust this project".to_owned(),
         _ => format!(
-            "To review and approve, run `hookrig trust` in {}",
+            "To review and approve, run `{} trust` in {}",
+            configuration.places.program,
             configuration.project_dir.display()
         ),
     };

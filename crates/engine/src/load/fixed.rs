@@ -1,0 +1,52 @@
+//! A fixed set of hooks that stands apart from the user's own, as in a converted extension.
+
+use std::sync::Arc;
+
+use super::{Loader, describe};
+use crate::configuration::{Configuration, FileKind};
+use crate::declaration::declared_hooks;
+use crate::disabled::Disabled;
+use crate::document::{Document, Node};
+use crate::hook::{Level, Plugin, Source};
+use crate::trust::{Claim, Subject};
+
+impl Loader {
+    /// Adds the settings of `document`, and `events` as the hooks of `plugin`.
+    ///
+    /// The hooks are not the project's, so with `needs_trust` any approval of the project will do.
+    pub fn add_fixed(
+        &mut self,
+        document: &Document,
+        events: &Node,
+        plugin: Plugin,
+        needs_trust: bool,
+    ) {
+        self.note_loaded(document.path(), Level::User, FileKind::Plugin, None);
+        self.apply_settings(document, Level::User, None);
+        let plugin = Arc::new(plugin);
+        self.plugins.push(Arc::clone(&plugin));
+        let source = Source { plugin: Some(plugin), ..self.source(document.path(), Level::User) };
+        if self.reading.1.is_none() {
+            // A repository without hook settings has no one folder that is the project.
+            let mut around = self.project.ancestry.iter();
+            self.reading.1 = around.find_map(|folder| self.trust.grant(folder)).cloned();
+        }
+        let approved = self.reading.1.is_some();
+        for mut hook in declared_hooks(document, events, &Arc::new(source), &mut self.findings) {
+            if needs_trust && self.settings.disabled_at.is_none() {
+                let fingerprint = hook.fingerprint.clone();
+                let subject = Subject::Hook { fingerprint, description: describe(&hook) };
+                self.claim(Claim { subject, location: hook.location.clone(), approved });
+                hook.obstacle = (!approved).then(|| self.untrusted());
+            }
+            self.hooks.push(hook);
+        }
+    }
+
+    /// Like [`Loader::finish`], without managed hooks and without `hookrig disable`, which is how
+    /// the originals of a fixed set are switched off. Managed switches still apply.
+    pub fn finish_fixed(mut self) -> Configuration {
+        self.hooks.retain(|hook| hook.source.level != Level::Policy);
+        self.finish_with(&Disabled::default(), |_| None)
+    }
+}

@@ -1,0 +1,100 @@
+//! `hookrig convert`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use hookrig_engine::environment::{Environment, Places};
+use hookrig_omp::convert::report::Status;
+use hookrig_omp::convert::{self, Conversion, Request};
+
+use crate::render;
+
+/// Turn a plugin or a settings file into a standalone OMP extension
+///
+/// The extension runs those hooks with no hookrig installed. Nothing of the source is executed.
+/// Exits with 0 if it converts, with 1 for invalid input or a failure, and with 2 if something is
+/// unsupported. Only on 0 is anything written.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookrig convert ./plugin --dry-run
+  hookrig convert ./plugin --out ./guards && omp install ./guards
+  hookrig convert .claude/settings.json --source-root . --include scripts --out ../guards")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+pub struct Args {
+    /// A plugin's folder, or a settings file
+    source: PathBuf,
+    /// The folder to make: a new one, outside the source root, whose parent exists
+    #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
+    out: Option<PathBuf>,
+    /// Report, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the whole inventory as JSON
+    #[arg(long)]
+    json: bool,
+    /// Where a settings file's resources are [default: the file's folder]
+    #[arg(long, value_name = "DIR")]
+    source_root: Option<PathBuf>,
+    /// Copy this path of the source root; repeatable [default: all of a plugin, none for settings]
+    #[arg(long, value_name = "PATH")]
+    include: Vec<PathBuf>,
+    /// Names the extension, and the source of its reminders [default: the plugin's name]
+    #[arg(long, value_name = "NAME")]
+    source_name: Option<String>,
+    /// Where the hooks run
+    #[arg(long, value_enum, default_value_t = Activation::Enabled)]
+    activation: Activation,
+    /// Convert the events that OMP has only a near match for
+    #[arg(long)]
+    approximate: bool,
+    /// Convert the rest, and list what was left out
+    #[arg(long)]
+    skip_unsupported: bool,
+    /// Add this version's hookrig for another platform, as in darwin-arm64=./hookrig; repeatable
+    #[arg(long, value_name = "PLATFORM=FILE", value_parser = platform_and_file)]
+    binary: Vec<(String, PathBuf)>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Activation {
+    /// Wherever OMP loads the extension
+    Enabled,
+    /// Only in projects that the user has trusted
+    ProjectTrusted,
+}
+
+fn platform_and_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (platform, file) = text.split_once('=').ok_or("write it as in darwin-arm64=./hookrig")?;
+    Ok((platform.to_owned(), file.into()))
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let request = Request {
+        source: args.source,
+        out: args.out,
+        source_root: args.source_root,
+        includes: args.include,
+        source_name: args.source_name,
+        activation: match args.activation {
+            Activation::Enabled => convert::Activation::Enabled,
+            Activation::ProjectTrusted => convert::Activation::ProjectTrusted,
+        },
+        approximate: args.approximate,
+        skip_unsupported: args.skip_unsupported,
+        engine: std::env::current_exe().context("cannot find this program's own file")?,
+        binaries: args.binary,
+    };
+    let conversion = Conversion::plan(&request, &Places::new(&Environment::of_this_process())?)?;
+    let written = if args.dry_run { None } else { conversion.write()? };
+    let report = &conversion.report;
+    let text =
+        if args.json { render::json(report) } else { render::convert::text(report, written) };
+    render::print(&text)?;
+    Ok(match report.status {
+        Status::Supported | Status::Partial => ExitCode::SUCCESS,
+        Status::Invalid => ExitCode::FAILURE,
+        Status::Unsupported => ExitCode::from(2),
+    })
+}
