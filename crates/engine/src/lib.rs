@@ -18,6 +18,7 @@ pub mod finding;
 pub mod handler;
 pub mod hook;
 pub mod journal;
+pub mod lint;
 pub mod load;
 pub mod matcher;
 pub mod merge;
@@ -25,8 +26,10 @@ pub mod process;
 pub mod reminder;
 pub mod rule;
 pub mod run;
+pub mod schema;
 pub mod select;
 pub mod store;
+pub mod target;
 pub mod text;
 pub mod trust;
 

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands;
+use crate::{commands, render};
 
 /// Runs Claude Code hooks in OMP, and helps you write them.
 #[derive(Parser)]
@@ -13,7 +13,8 @@ use crate::commands;
 Examples:
   hookrig install    Make OMP run your Claude Code hooks
   hookrig trust      Approve this project's hooks
-  hookrig doctor     See what runs, and why the rest does not")]
+  hookrig doctor     See what runs, and why the rest does not
+  hookrig new DIR    Start a plugin of your own; lint, fire and test check it")]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -28,6 +29,14 @@ enum Command {
     Disable(commands::switch::DisableArgs),
     Enable(commands::switch::EnableArgs),
     Convert(commands::convert::Args),
+    New(commands::new::Args),
+    Lint(commands::lint::Args),
+    Fire(Box<commands::fire::FireArgs>),
+    Test(commands::test::Args),
+    Log(commands::log::Args),
+    Replay(commands::fire::ReplayArgs),
+    Schema(commands::schema::Args),
+    Completions(commands::completions::Args),
     Pack(commands::pack::Args),
     Run(commands::run::Args),
     #[command(hide = true)]
@@ -58,9 +67,25 @@ impl Cli {
             Command::Disable(args) => commands::switch::disable(&args),
             Command::Enable(args) => commands::switch::enable(&args),
             Command::Convert(args) => commands::convert::run(args),
+            Command::New(args) => Ok(or_unable(commands::new::run(&args))),
+            Command::Lint(args) => Ok(or_unable(commands::lint::run(&args))),
+            Command::Fire(args) => Ok(or_unable(commands::fire::fire(&args))),
+            Command::Test(args) => Ok(or_unable(commands::test::run(&args))),
+            Command::Log(args) => Ok(or_unable(commands::log::run(&args))),
+            Command::Replay(args) => Ok(or_unable(commands::fire::replay(&args))),
+            Command::Schema(args) => commands::schema::run(&args),
+            Command::Completions(args) => commands::completions::run(&args),
             Command::Pack(args) => commands::pack::run(args),
             Command::Run(args) => Ok(commands::run::run(&args)),
             Command::Serve(args) => commands::serve::run(&args),
         }
     }
+}
+
+/// The workbench keeps exit code 1 for what it finds, so its own failures get 2, as usage errors do.
+fn or_unable(result: anyhow::Result<ExitCode>) -> ExitCode {
+    result.unwrap_or_else(|error| {
+        render::error(&error);
+        ExitCode::from(2)
+    })
 }

@@ -10,6 +10,7 @@ pub mod folders;
 #[cfg(test)]
 mod generated;
 pub mod install;
+pub mod rehearsal;
 pub mod serve;
 pub mod support;
 pub mod tools;

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::answer::{Decision, Tone};
+use crate::configuration::Configuration;
 use crate::process::Ending;
 use crate::run::Run;
 use crate::text::shortened;
@@ -111,6 +112,13 @@ pub struct Recording {
 }
 
 impl Entry {
+    /// Whether it fired in this project, or for the project around it whose hooks still hold here.
+    pub fn is_of(&self, configuration: &Configuration) -> bool {
+        let project = Path::new(&self.project);
+        configuration.project_dir == project
+            || configuration.hooks.iter().any(|hook| hook.source.project_dir == project)
+    }
+
     fn new(firing: &Firing, run: &Run, background: bool) -> Self {
         let Run { hook, elapsed, output, answer } = run;
         let kept = |text: &str| shortened(text, TEXT_KEPT).into_owned();

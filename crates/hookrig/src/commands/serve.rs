@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::environment::Environment;
+use hookrig_engine::journal::{self, Entry};
 use hookrig_omp::convert::Bundle;
 use hookrig_omp::discovery::Discovery;
 use hookrig_omp::doctor::Report;
@@ -41,10 +42,30 @@ fn slash_command(words: &str, discovery: &Discovery, configuration: &Configurati
             render::without_colour(&render::doctor::text(&report(), &discovery.places.home))
         }
         ["doctor", "--json"] => render::json(&report()),
+        ["log"] => log(configuration, |entries| {
+            render::log::text(&entries[entries.len().saturating_sub(super::log::SHOWN)..])
+        }),
+        ["log", "--stats"] => {
+            log(configuration, |entries| render::stats::text(&render::stats::costs(entries)))
+        }
         _ => {
             let converted = discovery.converted.as_ref();
             let command = converted.map_or("claude-compat", |bundle| &bundle.contents.name);
-            format!("Usage: /{command} doctor [--json]\n")
+            format!("Usage: /{command} doctor [--json]\n       /{command} log [--stats]\n")
         }
+    }
+}
+
+/// Shows this project's part of the log.
+fn log(configuration: &Configuration, show: fn(&[Entry]) -> String) -> String {
+    let mut entries = match journal::entries(&configuration.places.state).read() {
+        Ok(batch) => batch.items,
+        Err(error) => return format!("The log cannot be read: {error}\n"),
+    };
+    entries.retain(|entry| entry.is_of(configuration));
+    if entries.is_empty() {
+        format!("{}\n", render::log::EMPTY)
+    } else {
+        render::without_colour(&show(&entries))
     }
 }

@@ -4,12 +4,12 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use hookrig_engine::configuration::{Authority, TrustState};
-use hookrig_engine::finding::Severity;
+
 use hookrig_engine::text::{counted, one_line, shortened};
 use hookrig_omp::doctor::{HookEntry, Obstructed, Report};
 
 use super::shown_path;
-use super::style::{DIM, ERROR, GOOD, HEADING, WARNING};
+use super::style::{DIM, GOOD, HEADING, WARNING};
 
 /// How much of a command is shown. `--json` has all of it.
 const SUMMARY_SHOWN: usize = 120;
@@ -84,7 +84,11 @@ impl Page<'_> {
         for (event, hooks) in &report.hooks {
             writeln!(self.text, "  {GOOD}{event}{GOOD:#} ({})", hooks.len())?;
             for hook in hooks {
-                writeln!(self.text, "    {}", self.entry(hook, ""))?;
+                let fired = hook.last_fired_ms.map_or_else(
+                    || "no firing in the log".to_owned(),
+                    |time| format!("last fired {}", super::log::ago(time)),
+                );
+                writeln!(self.text, "    {}  {DIM}{fired}{DIM:#}", self.entry(hook, ""))?;
             }
         }
         if !report.duplicates.is_empty() {
@@ -130,10 +134,7 @@ impl Page<'_> {
             self.heading("Warnings", self.report.warnings.len())?;
         }
         for warning in &self.report.warnings {
-            let (style, label) = match warning.severity {
-                Severity::Error => (ERROR, "error"),
-                Severity::Warning => (WARNING, "warning"),
-            };
+            let label = super::severity(warning.severity);
             let place = warning
                 .file
                 .as_ref()
@@ -142,7 +143,7 @@ impl Page<'_> {
             let (message, remedy) = (one_line(&warning.message), one_line(&warning.remedy));
             writeln!(
                 self.text,
-                "  {style}{label}{style:#}: {}{message}\n    Remedy: {remedy}",
+                "  {label}: {}{message}\n    Remedy: {remedy}",
                 place.unwrap_or_default()
             )?;
         }

@@ -2,18 +2,41 @@
 
 pub mod convert;
 pub mod doctor;
+pub mod fire;
+pub mod lint;
+pub mod log;
+pub mod stats;
 pub mod style;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use hookrig_engine::text::one_line;
+use hookrig_engine::finding::Severity;
+use hookrig_engine::text::{one_line, printable};
+
+use self::style::{ERROR, WARNING};
 
 /// Prints a result. Colour stays only on a terminal, and a reader that has left is no error.
 pub fn print(text: &str) -> io::Result<()> {
     match anstream::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
+    }
+}
+
+/// Prints what is not the result, on stderr.
+pub fn remark(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(text));
+}
+
+pub fn error(error: &anyhow::Error) {
+    anstream::eprintln!("{ERROR}error:{ERROR:#} {}", printable(&format!("{error:#}")));
+}
+
+pub fn severity(severity: Severity) -> String {
+    match severity {
+        Severity::Error => format!("{ERROR}error{ERROR:#}"),
+        Severity::Warning => format!("{WARNING}warning{WARNING:#}"),
     }
 }
 

@@ -13,6 +13,7 @@ use hookrig_engine::configuration::{Authority, Configuration, FileKind, TrustSta
 use hookrig_engine::finding::{Finding, Severity};
 use hookrig_engine::hook::{Cause, Hook, Level, Scope};
 use hookrig_engine::select::standing_twin;
+use hookrig_engine::{journal, lint};
 use hookrig_protocol::Event;
 use serde::Serialize;
 
@@ -64,6 +65,8 @@ pub struct HookEntry {
     pub scope: Option<String>,
     pub file: PathBuf,
     pub line: usize,
+    /// When it last fired here, in milliseconds since 1970, as far as the log goes back.
+    pub last_fired_ms: Option<u64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -128,11 +131,28 @@ impl Report {
         for hook in &configuration.hooks {
             report.place(hook, configuration);
         }
+        report.note_last_firings(configuration);
+        let faults = lint::faults(configuration, configuration.runnable().map(|hook| &**hook));
+        report.warnings.extend(faults.into_iter().map(Warning::from));
         report.warnings.extend(advice::warnings(discovery, configuration));
         if discovery.converted.is_none() {
             report.warnings.extend(overlap::warnings(discovery, configuration));
         }
         report
+    }
+
+    fn note_last_firings(&mut self, configuration: &Configuration) {
+        let entries = journal::entries(&configuration.places.state).read().map(|batch| batch.items);
+        let mut last = BTreeMap::new();
+        for entry in entries.unwrap_or_default() {
+            if entry.is_of(configuration) {
+                let time: &mut u64 = last.entry(entry.hook).or_default();
+                *time = entry.time_ms.max(*time);
+            }
+        }
+        for hook in self.hooks.values_mut().flatten() {
+            hook.last_fired_ms = last.get(&hook.id).copied();
+        }
     }
 
     fn place(&mut self, hook: &Arc<Hook>, configuration: &Configuration) {
@@ -165,6 +185,7 @@ impl From<&Hook> for HookEntry {
             },
             file: hook.location.file.clone(),
             line: hook.location.line,
+            last_fired_ms: None,
         }
     }
 }

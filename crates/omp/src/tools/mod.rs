@@ -10,6 +10,7 @@ mod edit;
 mod edit_syntax;
 mod paths;
 mod read;
+mod sample;
 mod search;
 mod todo;
 mod write;
@@ -24,6 +25,8 @@ pub use agent::{agent_aliases, claude_agent_type};
 pub use bash::output_of as bash_output;
 pub use change::FileChange;
 pub use edit::{Preview, PreviewedFile};
+
+pub use sample::{omp_name, replaced_output, sample_response};
 
 pub type Input = Map<String, Value>;
 

@@ -1,0 +1,323 @@
+//! Whether a command's script can be found and run.
+
+use std::fs;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use hookrig_shell::{Line, Part, Word};
+
+use super::{Checker, Root, span_of};
+use crate::document::Node;
+use crate::handler::{Command, Shell};
+use crate::run::substitute;
+
+pub(super) const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
+pub(super) const PROJECT_DIR: &str = "CLAUDE_PROJECT_DIR";
+/// Programs whose first operand is a script.
+const INTERPRETERS: [&str; 17] = [
+    "sh", "bash", "dash", "zsh", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl",
+    "php", "uv", "go", "source", ".",
+];
+/// Words that may stand between one of them and its script. After any other flag, it is unknown.
+const PASSED_OVER: [&str; 6] = ["run", "-u", "--script", "--quiet", "--no-warnings", "--"];
+const SCRIPT_ENDINGS: [&str; 13] =
+    ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "go"];
+
+/// A file that a command runs.
+struct Script<'a> {
+    /// As written.
+    text: &'a str,
+    /// With its variables filled in, if all are known.
+    path: Option<String>,
+    /// It is the program, and not an interpreter's operand.
+    is_program: bool,
+    /// The command goes on when it fails, so its absence may be foreseen.
+    is_optional: bool,
+}
+
+impl Checker<'_> {
+    pub(super) fn scripts(&mut self, command: &Command, node: &Node) {
+        let span = span_of(node, "command");
+        match &command.args {
+            Some(args) => self.exec_form(&command.text, args, node),
+            None if command.shell == Shell::PowerShell => {}
+            None => {
+                let line = hookrig_shell::parse(&command.text);
+                self.quoting(&line, span);
+                self.bash_syntax(&line, span);
+                for command in certain_commands(&line) {
+                    self.shell_form(&command.words, &line, span);
+                }
+            }
+        }
+    }
+
+    fn shell_form(&mut self, words: &[Word], line: &Line, span: &Range<usize>) {
+        let outline = |word: &Word| word.expand(|_| Some("/".to_owned())).unwrap_or_default();
+        let Some(index) = script_index(&words.iter().map(outline).collect::<Vec<_>>()) else {
+            return;
+        };
+        let word = &words[index];
+        let is_plain_text = |part: &Part| matches!(part, Part::Text { text, .. } if text.contains("$CLAUDE_") || text.contains("${CLAUDE_"));
+        if word.parts.iter().any(is_plain_text) {
+            let message = format!("the shell does not fill in the variable in {}", word.source);
+            return self.error("unexpanded-variable", span, message, "Put it in double quotes");
+        }
+        let is_quoted_tilde =
+            matches!(word.parts.first(), Some(Part::Text { text, .. }) if text.starts_with("~/"));
+        if is_quoted_tilde {
+            let message = format!("in quotes, the ~ of {} is not the home folder", word.source);
+            return self.error("unexpanded-variable", span, message, "Write \"$HOME/…\"");
+        }
+        let is_certain = !word.has_glob() && !word.has_braces() && !word.source.contains(":-");
+        let script = Script {
+            text: &word.source,
+            path: word.expand(|name| self.folder(name)).filter(|_| is_certain),
+            is_program: index == 0,
+            is_optional: line.operators.iter().any(|operator| operator == "||"),
+        };
+        self.script(&script, span);
+    }
+
+    fn exec_form(&mut self, program: &str, args: &[String], node: &Node) {
+        let first_word = program.split(' ').next().unwrap_or_default();
+        if first_word != program && !first_word.contains(['/', '\\', '$']) {
+            let message =
+                format!("with \"args\" no shell runs, so all of {program:?} is the program's name");
+            let remedy = format!("Keep {first_word:?} here, and move the rest to \"args\"");
+            return self.error("missing-script", span_of(node, "command"), message, remedy);
+        }
+        let words: Vec<_> =
+            std::iter::once(program.to_owned()).chain(args.iter().cloned()).collect();
+        let Some(index) = script_index(&words) else { return };
+        let text = &words[index];
+        let span = match index.checked_sub(1) {
+            Some(arg) => node
+                .get("args")
+                .and_then(|args| args.items()?.get(arg))
+                .map_or(&node.span, |arg| &arg.span),
+            None => span_of(node, "command"),
+        };
+        if ["~/", "$CLAUDE_", "$HOME", "${HOME}", "\"${"]
+            .iter()
+            .any(|start| text.starts_with(start))
+        {
+            let message = format!("with \"args\" no shell runs, so {text:?} stays as it is");
+            let remedy = format!(
+                "Start with ${{{PLUGIN_ROOT}}} or ${{{PROJECT_DIR}}}, in braces and without quotes"
+            );
+            return self.error("unexpanded-variable", span, message, remedy);
+        }
+        let path = Some(substitute(text, |name| self.folder(name))).filter(|it| !it.contains('$'));
+        self.script(&Script { text, path, is_program: index == 0, is_optional: false }, span);
+    }
+
+    fn folder(&self, variable: &str) -> Option<String> {
+        let folder = match (variable, self.site.root) {
+            (PLUGIN_ROOT, Root::At(root)) => root,
+            (PROJECT_DIR, _) => self.site.project?,
+            ("HOME", _) => self.site.home,
+            _ => return None,
+        };
+        folder.to_str().map(str::to_owned)
+    }
+
+    fn script(&mut self, script: &Script<'_>, span: &Range<usize>) {
+        let uses_root = script.text.contains(PLUGIN_ROOT) && !script.text.contains(":-");
+        if uses_root
+            && matches!(self.site.root, Root::None)
+            && !self.site.env.contains_key(PLUGIN_ROOT)
+        {
+            let message = format!("{PLUGIN_ROOT} is set only for the hooks of plugins and skills");
+            return self.error(
+                "plugin-root-outside-plugin",
+                span,
+                message,
+                format!("Use \"${PROJECT_DIR}\", or a full path"),
+            );
+        }
+        let Some(path) = script.path.as_deref().map(Path::new) else { return };
+        let path =
+            if path.is_absolute() { Some(path.to_owned()) } else { self.relative(path, span) };
+        let Some(path) = path else { return };
+        let shown = self.shown(&path);
+        let is_installed = !script.text.contains("CLAUDE_")
+            && script.path.as_ref().is_some_and(|it| Path::new(it).is_absolute());
+        let is_sure = !script.is_optional && (self.site.is_for_this_machine || !is_installed);
+        let report = if is_sure { Self::error } else { Self::warn };
+        // Node adds the ending itself.
+        if !path.exists() && (script.is_program || !path.with_added_extension("js").exists()) {
+            let message = format!(
+                "{shown} does not exist{}",
+                if is_installed { " on this machine" } else { "" }
+            );
+            report(
+                self,
+                "missing-script",
+                span,
+                message,
+                "Add the file, or mend the path".to_owned(),
+            );
+        } else if script.is_program && !is_executable(&path) {
+            let remedy =
+                format!("Run `chmod +x {}`", hookrig_shell::quote(&path.to_string_lossy()));
+            report(
+                self,
+                "script-not-executable",
+                span,
+                format!("{shown} is not executable"),
+                remedy,
+            );
+        } else if script.is_program && has_windows_shebang(&path) {
+            let message =
+                format!("{shown} has Windows line endings, so its #! line names no program");
+            report(
+                self,
+                "script-has-crlf",
+                span,
+                message,
+                "Save it with LF line endings".to_owned(),
+            );
+        }
+    }
+
+    /// Gives the file that a relative path is meant to be, where that is known.
+    fn relative(&mut self, path: &Path, span: &Range<usize>) -> Option<PathBuf> {
+        let bare = path.strip_prefix(".").unwrap_or(path);
+        let from = |variable| format!("Write \"${{{variable}}}/{}\"", bare.display());
+        let message = |owner| {
+            format!("{} is looked for in the agent's current folder, {owner}", path.display())
+        };
+        match (self.site.root, self.site.project) {
+            (Root::At(root), _) => {
+                // Otherwise it may be a script that each project is to have.
+                let report = if root.join(bare).exists() && self.site.project != Some(root) {
+                    Self::error
+                } else {
+                    Self::warn
+                };
+                report(
+                    self,
+                    "relative-path",
+                    span,
+                    message("and not beside this file"),
+                    from(PLUGIN_ROOT),
+                );
+                None
+            }
+            (Root::None, Some(project)) => {
+                self.warn(
+                    "relative-path",
+                    span,
+                    message("which in Claude Code follows every cd"),
+                    from(PROJECT_DIR),
+                );
+                Some(project.join(bare))
+            }
+            _ => None,
+        }
+    }
+
+    fn shown(&self, path: &Path) -> String {
+        let root = if let Root::At(root) = self.site.root { Some(root) } else { None };
+        let inside =
+            root.into_iter().chain(self.site.project).find_map(|it| path.strip_prefix(it).ok());
+        match (inside, path.strip_prefix(self.site.home)) {
+            (None, Ok(rest)) => format!("~/{}", rest.display()),
+            _ => inside.unwrap_or(path).display().to_string(),
+        }
+    }
+
+    fn quoting(&mut self, line: &Line, span: &Range<usize>) {
+        let is_bare_folder = |part: &Part| matches!(part, Part::Variable { name, quoted: false } if matches!(name.as_str(), PLUGIN_ROOT | PROJECT_DIR | "CLAUDE_PLUGIN_DATA"));
+        // In these a space does no harm.
+        let splits =
+            |first: &Word| !matches!(first.source.as_str(), "[[" | "echo" | "export" | "local");
+        let commands = line.commands.iter().filter(|it| it.words.first().is_some_and(splits));
+        let mut words = commands.flat_map(|command| &command.words);
+        if let Some(word) = words.find(|word| word.parts.iter().any(is_bare_folder)) {
+            let message =
+                format!("{} falls apart where the folder's path has a space", word.source);
+            self.warn(
+                "unquoted-path",
+                span,
+                message,
+                "Put it in double quotes, which JSON writes as \\\"",
+            );
+        }
+    }
+
+    fn bash_syntax(&mut self, line: &Line, span: &Range<usize>) {
+        let names = line.commands.iter().filter_map(|command| command.words.first());
+        let operators = line.redirections.iter().map(|redirection| redirection.operator.as_str());
+        let mut marks = names.map(|word| word.source.as_str()).chain(operators);
+        if let Some(mark) = marks.find(|mark| matches!(*mark, "[[" | "source" | "<<<")) {
+            let message = format!(
+                "Claude Code runs this with /bin/sh, which on Debian and Ubuntu has no {mark}"
+            );
+            self.warn(
+                "bash-syntax",
+                span,
+                message,
+                "Move the command to a script that starts with #!/usr/bin/env bash",
+            );
+        }
+    }
+}
+
+/// The commands that run whatever happens, in the folder and with the variables that the hook got.
+fn certain_commands(line: &Line) -> impl Iterator<Item = &hookrig_shell::Command> {
+    let is_sequence = line.operators.iter().all(|operator| matches!(operator.as_str(), "|" | ";"));
+    let count = match (line.is_unsure, is_sequence) {
+        (true, _) => 0,
+        (false, true) => usize::MAX,
+        (false, false) => 1,
+    };
+    let mut leads_to_a_script = true;
+    line.commands.iter().filter(|command| !command.in_substitution).take(count).take_while(
+        move |command| {
+            // Any command but these may change the folder, set a variable or make the script.
+            let name = command.words.first().map(|word| word.source.as_str());
+            let is_inert = name.is_some_and(|name| matches!(name, "cat" | "jq"));
+            std::mem::replace(&mut leads_to_a_script, is_inert)
+        },
+    )
+}
+
+/// Which of a command's words is the path of the file that it runs.
+fn script_index(words: &[String]) -> Option<usize> {
+    let is_interpreter = |word: &str| {
+        word == "hookrig" || INTERPRETERS.contains(&word.rsplit('/').next().unwrap_or(word))
+    };
+    let first = words.first()?;
+    if !is_interpreter(first) {
+        return first.contains('/').then_some(0);
+    }
+    let index = words
+        .iter()
+        .position(|word| !is_interpreter(word) && !PASSED_OVER.contains(&word.as_str()))?;
+    let word = &words[index];
+    let has_ending =
+        word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
+    let is_path = has_ending || word.starts_with(['/', '$', '~']) && word.contains('/');
+    (is_path && !word.starts_with('-') && !word.contains(':') && word != "/").then_some(index)
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+fn has_windows_shebang(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    let first_line = start.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    cfg!(unix) && first_line.starts_with(b"#!") && first_line.ends_with(b"\r")
+}

@@ -1,0 +1,118 @@
+//! A file or plugin that the user names, loaded apart from all their other hooks.
+
+use std::path::{Path, PathBuf};
+
+use crate::configuration::Configuration;
+use crate::environment::Places;
+use crate::files::{Files, canonical};
+use crate::hook::Level;
+use crate::load::{Loader, MANIFEST, Markdown, PluginRoot};
+
+/// Where a plugin's hooks are when its manifest does not say.
+pub const PLUGIN_HOOKS: &str = "hooks/hooks.json";
+/// How far above one of its files a plugin's root is looked for.
+const PLUGIN_DEPTH: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// A plugin's folder.
+    Plugin(PathBuf),
+    /// Any JSON file with a `hooks` object.
+    Settings(PathBuf),
+    /// A skill, a command or an agent.
+    Markdown(PathBuf, Markdown),
+}
+
+impl Target {
+    /// What a file is part of. `file` is absolute.
+    pub fn of_file(file: &Path, places: &Places) -> Self {
+        let above = |steps| file.ancestors().nth(steps).unwrap_or(file).to_owned();
+        if file.ends_with(MANIFEST) {
+            return Self::Plugin(above(2));
+        }
+        let mut roots = file.ancestors().skip(1).take(PLUGIN_DEPTH);
+        if let Some(root) = roots.find(|root| root.join(MANIFEST).is_file()) {
+            let plugin = Self::Plugin(root.to_owned());
+            if plugin.load(places, root).files.was_looked_at(file) {
+                return plugin;
+            }
+        }
+        if file.ends_with(PLUGIN_HOOKS) && is_plugin(&above(2)) {
+            Self::Plugin(above(2))
+        } else if file.extension().is_none_or(|extension| extension != "md") {
+            Self::Settings(file.to_owned())
+        } else if file.ends_with("SKILL.md") {
+            Self::Markdown(file.to_owned(), Markdown::Skills)
+        } else if above(1).ends_with("agents") || above(2).ends_with("agents") {
+            Self::Markdown(file.to_owned(), Markdown::Agents)
+        } else {
+            Self::Markdown(file.to_owned(), Markdown::Commands)
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        let (Self::Plugin(path) | Self::Settings(path) | Self::Markdown(path, _)) = self;
+        path
+    }
+
+    /// Whether it is in the user's own configuration, which applies to every project.
+    pub fn is_the_users(&self, places: &Places) -> bool {
+        let is_theirs = |folder: &Path| canonical(folder) == canonical(&places.claude);
+        self.path().ancestors().skip(1).take(3).any(is_theirs)
+    }
+
+    /// The project that it belongs to, if its place says so.
+    pub fn project(&self, places: &Places) -> Option<&Path> {
+        if matches!(self, Self::Plugin(_)) || self.is_the_users(places) {
+            return None;
+        }
+        let is_project_folder = |folder: &&Path| {
+            [".claude", ".agents", ".omp"].iter().any(|name| folder.ends_with(name))
+        };
+        let project = self.path().ancestors().skip(1).take(3).find(is_project_folder)?.parent()?;
+        (canonical(project) != canonical(&places.home)).then_some(project)
+    }
+
+    /// Its hooks alone, for a session in its own project, or else in `cwd`.
+    ///
+    /// To name a file is to consent to it, as with an agent's `--settings`, so none waits for trust.
+    pub fn load(&self, places: &Places, cwd: &Path) -> Configuration {
+        Self::load_all(std::slice::from_ref(self), places, cwd)
+    }
+
+    /// Like [`Target::load`], for several together. Settings come first, as they hold options.
+    pub fn load_all(targets: &[Self], places: &Places, cwd: &Path) -> Configuration {
+        let start = targets.iter().find_map(|target| target.project(places)).unwrap_or(cwd);
+        let mut loader = Loader::new(places, start, Files::default());
+        let level = Level::User;
+        for target in targets {
+            match target {
+                Self::Settings(file) => loader.add_settings(file, level),
+                Self::Markdown(file, kind) => loader.add_markdown(file, *kind, level, None),
+                Self::Plugin(_) => {}
+            }
+        }
+        for target in targets {
+            if let Self::Plugin(path) = target {
+                loader.add_plugin(&PluginRoot {
+                    id: None,
+                    path: path.clone(),
+                    level,
+                    obstacle: None,
+                });
+            }
+        }
+        loader.finish(|_| None)
+    }
+}
+
+/// Whether a folder is a plugin of Claude Code's. A manifest is optional.
+pub fn is_plugin(folder: &Path) -> bool {
+    // Other agents keep a format of their own at the same path.
+    let is_foreign = ["gemini-extension.json", ".cursor-plugin", ".codex-plugin"];
+    let is_foreign = || is_foreign.iter().any(|name| folder.join(name).exists());
+    let is_settings_folder =
+        [".claude", ".claude-plugin"].iter().any(|name| folder.ends_with(name));
+    folder.join(MANIFEST).exists()
+        || (folder.join(PLUGIN_HOOKS).exists() && !is_settings_folder && !is_foreign())
+}

@@ -1,0 +1,205 @@
+//! `hookrig fire` and `hookrig replay`.
+
+mod given;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::{fs, io};
+
+use anyhow::{Context, bail, ensure};
+use hookrig_engine::cancel::Cancel;
+use hookrig_engine::configuration::Configuration;
+use hookrig_engine::environment::Environment;
+use hookrig_engine::journal::{self, RECORD_VARIABLE};
+use hookrig_engine::process::when_told_to_end;
+use hookrig_engine::target::{Target, is_plugin};
+use hookrig_omp::discovery::Discovery;
+use hookrig_omp::rehearsal::Rehearsal;
+use hookrig_protocol::Event;
+use serde_json::{Map, Value};
+
+use super::{Profile, event_parser, existing};
+use crate::render;
+
+pub use given::Given;
+
+/// Fire one event at your hooks, without an agent or a model, and see all that comes of it
+///
+/// The hooks really run; the tool call or prompt does not. A project's hooks run only once it is
+/// trusted, or when --plugin or --settings names them. Exits with 0 whatever the hooks decide,
+/// and with 2 when it could not fire.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookrig fire PreToolUse --bash 'git push -f'
+  hookrig fire PostToolUse --edit src/main.rs --dry-run
+  hookrig fire UserPromptSubmit --prompt 'tldr, please' --plugin ./my-plugin
+  hookrig fire SessionStart --set source=resume
+  hookrig fire PreToolUse --tool WebFetch --set tool_input.url=https://example.com
+  hookrig fire Stop --input event.json --json")]
+pub struct FireArgs {
+    /// The event, such as PreToolUse, UserPromptSubmit or Stop
+    #[arg(value_parser = event_parser(), ignore_case = true, hide_possible_values = true)]
+    event: Event,
+    #[command(flatten)]
+    given: Given,
+    /// A JSON object to lay over the payload; - is stdin
+    #[arg(long, value_name = "FILE", help_heading = given::HEADING)]
+    input: Option<PathBuf>,
+    /// Set one field, such as `tool_input.timeout=500`. A value that is JSON is read as JSON
+    #[arg(long, value_name = "FIELD=VALUE", help_heading = given::HEADING)]
+    set: Vec<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// Fire a recorded event again, at the hooks as they are now
+///
+/// Events are recorded only in an OMP that was started with `HOOKRIG_RECORD=1`. Exits as `fire` does.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  HOOKRIG_RECORD=1 omp
+  hookrig log                The ids are in the second column
+  hookrig replay 5c01d2aa
+  hookrig replay 5c01d2aa --plugin ./my-plugin")]
+pub struct ReplayArgs {
+    /// An event's id, from `hookrig log`
+    id: String,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// Fire at this plugin's hooks, in place of those that OMP would run here
+    #[arg(long, value_name = "DIR")]
+    plugin: Vec<PathBuf>,
+    /// Fire at the hooks of this settings, hooks, skill or agent file, likewise
+    #[arg(long, value_name = "FILE")]
+    settings: Vec<PathBuf>,
+    /// Only say which hooks match
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the report as JSON, with the payload and each hook's whole output
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    profile: Profile,
+}
+
+pub fn fire(args: &FireArgs) -> anyhow::Result<ExitCode> {
+    let mut fields = args.input.as_deref().map(read_input).transpose()?.unwrap_or_default();
+    for assignment in &args.set {
+        set(&mut fields, assignment)?;
+    }
+    let sketch = args.given.sketch(args.event, fields)?;
+    let discovery = args.options.profile.discovery()?;
+    let configuration = args.options.load(&discovery)?;
+    let rehearsal = Rehearsal::of_sketch(configuration, &sketch, &discovery.start)?;
+    args.options.show(&rehearsal, &discovery)
+}
+
+pub fn replay(args: &ReplayArgs) -> anyhow::Result<ExitCode> {
+    let mut discovery = args.options.profile.discovery()?;
+    let (state, id) = (&discovery.places.state, &args.id);
+    let recordings =
+        journal::recordings(state).read().context("cannot read the recorded events")?;
+    let Some(recording) = recordings.items.into_iter().rfind(|recording| recording.id == *id)
+    else {
+        let entries = journal::entries(state).read().context("cannot read the log")?.items;
+        match entries.iter().find(|entry| entry.id == *id) {
+            Some(entry) if entry.recorded => {
+                bail!("the recording of {id} has made room for later ones")
+            }
+            Some(_) => bail!(
+                "the event {id} was not recorded, as payloads can hold secrets; \
+                 start OMP with {RECORD_VARIABLE}=1 to record events"
+            ),
+            None => bail!(
+                "no event in the log has the id {id:?}; `hookrig log` shows them in its second column"
+            ),
+        }
+    };
+    discovery.start.clone_from(&recording.start);
+    discovery.extra_skills.clone_from(&recording.skills);
+    // It fired live, so it needs no switch here.
+    discovery.approximate = true;
+    let rehearsal = Rehearsal::of_recording(args.options.load(&discovery)?, recording)?;
+    args.options.show(&rehearsal, &discovery)
+}
+
+/// The plugin in `folder`, which the user named.
+pub fn plugin_target(folder: &Path) -> anyhow::Result<Target> {
+    let root = existing(folder)?;
+    ensure!(
+        is_plugin(&root) || root.join("skills").is_dir(),
+        "{} is not a plugin: it has neither .claude-plugin/plugin.json nor hooks/hooks.json",
+        folder.display()
+    );
+    Ok(Target::Plugin(root))
+}
+
+/// Cancelled by Ctrl-C, which would not reach hooks in their own process groups.
+pub fn interruption() -> io::Result<Cancel> {
+    let cancel = Cancel::default();
+    let on_signal = cancel.clone();
+    when_told_to_end(move || on_signal.cancel())?;
+    Ok(cancel)
+}
+
+impl Options {
+    fn load(&self, discovery: &Discovery) -> anyhow::Result<Arc<Configuration>> {
+        let places = &discovery.places;
+        let files = self.settings.iter().map(|file| Ok(Target::of_file(&existing(file)?, places)));
+        let plugins = self.plugin.iter().map(|folder| plugin_target(folder));
+        let targets: Vec<_> = files.chain(plugins).collect::<anyhow::Result<_>>()?;
+        Ok(Arc::new(if targets.is_empty() {
+            discovery.load()
+        } else {
+            Target::load_all(&targets, places, &discovery.start)
+        }))
+    }
+
+    fn show(&self, rehearsal: &Rehearsal, discovery: &Discovery) -> anyhow::Result<ExitCode> {
+        let cancel = interruption()?;
+        let report = if self.dry_run {
+            rehearsal.dry_run()
+        } else {
+            rehearsal.run(Arc::new(Environment::of_this_process()), &cancel)
+        };
+        ensure!(!cancel.is_cancelled(), "interrupted");
+        render::print(&if self.json {
+            render::json(&report)
+        } else {
+            render::fire::text(&report, &discovery.start, &discovery.places.home)
+        })?;
+        if report.hooks.is_empty() && self.plugin.is_empty() && is_plugin(&discovery.start) {
+            render::remark("This folder is a plugin. To fire at its hooks, add `--plugin .`");
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn read_input(file: &Path) -> anyhow::Result<Map<String, Value>> {
+    let is_stdin = file == Path::new("-");
+    let text = if is_stdin { io::read_to_string(io::stdin()) } else { fs::read_to_string(file) };
+    let text = text.with_context(|| format!("cannot read {}", file.display()))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .with_context(|| format!("{} does not hold one JSON object", file.display()))
+}
+
+fn set(mut fields: &mut Map<String, Value>, assignment: &str) -> anyhow::Result<()> {
+    let (path, value) = assignment.split_once('=').with_context(|| {
+        format!("--set needs FIELD=VALUE, such as source=resume, and got {assignment:?}")
+    })?;
+    let mut names: Vec<_> = path.split('.').collect();
+    let last = names.pop().unwrap_or_default();
+    for name in names {
+        let inner = fields.entry(name).or_insert_with(|| Map::new().into()).as_object_mut();
+        fields = inner.with_context(|| format!("cannot set {path}, as {name} is not an object"))?;
+    }
+    fields.insert(last.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into()));
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! `hookrig lint`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use hookrig_engine::environment::{Environment, Places};
+use hookrig_engine::files::Files;
+use hookrig_engine::finding::Severity;
+use hookrig_engine::lint::{self, Report};
+use hookrig_engine::load::Loader;
+use hookrig_engine::text::counted;
+
+use super::{current_folder, existing};
+use crate::render;
+
+/// Check settings files, hook files and plugins for mistakes
+///
+/// Executes nothing. Exits with 1 when a finding is an error, and with 2 when it could not check.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookrig lint                           Every plugin and .claude folder below this one
+  hookrig lint ~/.claude/settings.json
+  hookrig lint my-plugin --json")]
+pub struct Args {
+    /// Folders, settings files, hook files, manifests, skills or agents [default: this folder, or
+    /// else the project around it]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let places = Places::new(&Environment::of_this_process())?;
+    let paths: Vec<_> = args.paths.iter().map(|path| existing(path)).collect::<Result<_, _>>()?;
+    let cwd = current_folder()?;
+    let report =
+        if paths.is_empty() { lint_around(&cwd, &places) } else { lint::lint(&paths, &places) };
+    let show = if args.json { render::lint::json } else { render::lint::text };
+    render::print(&show(&report.findings, &cwd))?;
+
+    let errors = report.findings.iter().filter(|it| it.severity == Severity::Error).count();
+    let files = counted(report.files.len(), "file");
+    render::remark(&match (report.files.len(), report.findings.len()) {
+        (0, _) => "Found no hook files. Name one, as in `hookrig lint ~/.claude/settings.json`."
+            .to_owned(),
+        (_, 0) => format!("No findings in {files}."),
+        (_, all) => format!(
+            "{} and {} in {files}.",
+            counted(errors, "error"),
+            counted(all - errors, "warning")
+        ),
+    });
+    Ok(if errors == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn lint_around(cwd: &Path, places: &Places) -> Report {
+    let report = lint::lint(&[cwd.to_owned()], places);
+    if !report.files.is_empty() {
+        return report;
+    }
+    let project = Loader::new(places, cwd, Files::default()).project().dir.clone();
+    if project == cwd { report } else { lint::lint(&[project], places) }
+}

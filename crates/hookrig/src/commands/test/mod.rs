@@ -1,0 +1,149 @@
+//! `hookrig test`.
+
+mod file;
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use hookrig_engine::cancel::Cancel;
+use hookrig_engine::configuration::Configuration;
+use hookrig_engine::environment::{Environment, Places};
+use hookrig_engine::finding::Severity;
+use hookrig_engine::target::{Target, is_plugin};
+use hookrig_engine::text::{counted, one_line};
+use hookrig_omp::rehearsal::{Rehearsal, Status};
+
+use self::file::{Test, TestFile};
+use super::existing;
+use super::fire::{interruption, plugin_target};
+use crate::render::style::{ERROR, GOOD};
+use crate::render::{self, print};
+
+pub const FILE_NAME: &str = "hookrig.test.yaml";
+
+/// Fire the events of a test file at a plugin's or a project's hooks, and check the decisions
+///
+/// It runs the hooks beside the file, trusted or not, and none of your own. Exits with 1 when a
+/// test fails or a hook does not load, and with 2 when the file is missing or malformed.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  hookrig test
+  hookrig test my-plugin
+
+A hookrig.test.yaml:
+  version: 1
+  tests:
+    - name: refuses a force push
+      event: PreToolUse
+      given: { bash: git push -f }             # The flags of `hookrig fire`
+      expect: { decision: block, reason: shared history }
+
+`expect` takes decision (none, allow, ask, defer or block), reason, context, message, halt,
+updated_input, ran and failed.")]
+pub struct Args {
+    /// A test file, or a folder with a hookrig.test.yaml
+    #[arg(default_value = ".")]
+    path: PathBuf,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let named = if args.path.is_dir() { args.path.join(FILE_NAME) } else { args.path.clone() };
+    let path =
+        existing(&named).context("there is no test file; `hookrig test --help` shows one")?;
+    let in_file = || format!("in {}", named.display());
+    let file = TestFile::read(&path).with_context(in_file)?;
+    let folder = path.parent().unwrap_or(&path);
+
+    // Neither what the user has disabled nor what a plugin has stored may decide a test.
+    let environment = Arc::new(Environment::of_this_process());
+    let scratch = tempfile::tempdir()?;
+    let (state, claude) = (scratch.path().join("state"), scratch.path().join("claude"));
+    let places = Places { state, claude, ..Places::new(&environment)? };
+    let targets = targets(&file, folder, &places).with_context(in_file)?;
+    let configuration = Arc::new(Target::load_all(&targets, &places, folder));
+    let mut errors = configuration.findings.clone();
+    errors.retain(|finding| finding.severity == Severity::Error);
+    if !errors.is_empty() {
+        print(&render::lint::text(&errors, &super::current_folder()?))?;
+        render::remark("No test was run, as the hooks do not load.");
+        return Ok(ExitCode::FAILURE);
+    }
+
+    let bench = Bench { configuration, environment, cancel: interruption()? };
+    let mut failures = 0;
+    for test in &file.tests {
+        let context = || format!("in the test {:?}", test.name);
+        failures += usize::from(!bench.passes(test).with_context(context)?);
+    }
+    let tests = counted(file.tests.len(), "test");
+    print(&format!("\n{tests}: {} passed, {failures} failed\n", file.tests.len() - failures))?;
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn targets(file: &TestFile, folder: &Path, places: &Places) -> anyhow::Result<Vec<Target>> {
+    let mut targets = Vec::new();
+    if let Some(settings) = &file.settings {
+        targets.push(Target::of_file(&existing(&folder.join(settings))?, places));
+    }
+    if let Some(plugin) = &file.plugin {
+        targets.push(plugin_target(&folder.join(plugin))?);
+    }
+    if targets.is_empty() && is_plugin(folder) {
+        targets.push(Target::Plugin(folder.to_owned()));
+    } else if targets.is_empty() {
+        let settings = folder.join(".claude/settings.json");
+        ensure!(
+            settings.exists(),
+            "there is no plugin and no .claude/settings.json beside it; name the hooks with `plugin:` or `settings:`"
+        );
+        targets.push(Target::Settings(settings));
+    }
+    Ok(targets)
+}
+
+struct Bench {
+    configuration: Arc<Configuration>,
+    environment: Arc<Environment>,
+    cancel: Cancel,
+}
+
+impl Bench {
+    /// Prints the test's line, and for a failure all that `hookrig fire` would.
+    fn passes(&self, test: &Test) -> anyhow::Result<bool> {
+        let Configuration { project_dir, places, .. } = &*self.configuration;
+        let sketch = test.given.sketch(test.event, test.input.clone())?;
+        let rehearsal =
+            Rehearsal::of_sketch(Arc::clone(&self.configuration), &sketch, project_dir)?;
+        let report = rehearsal.run(Arc::clone(&self.environment), &self.cancel);
+        let outcome = report.outcome.as_ref().filter(|_| !self.cancel.is_cancelled());
+        let misses = test.expect.misses(&report, outcome.context("interrupted")?);
+
+        let name = one_line(&test.name);
+        if misses.is_empty() {
+            print(&format!("{GOOD}ok{GOOD:#}      {name}\n"))?;
+            for trial in &report.hooks {
+                if let (Status::Skipped { why, .. }, "prompt" | "agent" | "mcp_tool") =
+                    (&trial.status, trial.hook.kind)
+                {
+                    render::remark(&format!("        A hook was left out: {why}."));
+                }
+            }
+            return Ok(true);
+        }
+        let mut page = format!("{ERROR}FAILED{ERROR:#}  {name}\n");
+        for miss in misses {
+            writeln!(page, "        {}", one_line(&miss))?;
+        }
+        for line in
+            format!("\n{}\n", render::fire::text(&report, project_dir, &places.home)).lines()
+        {
+            writeln!(page, "{}", format!("        {line}").trim_end())?;
+        }
+        print(&page)?;
+        Ok(false)
+    }
+}

@@ -1,0 +1,98 @@
+//! The log's entries for people, and the units that they are shown in.
+
+use std::fmt::Write;
+
+use hookrig_engine::journal::{Entry, Trouble, Verdict, now_ms};
+use hookrig_engine::text::{one_line, shortened};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::style::{DIM, ERROR, GOOD, WARNING};
+
+pub const EMPTY: &str = "The log has no such run. It holds what fired in OMP; \
+                         `hookrig doctor` says which hooks load, and `hookrig fire` why one does not match.";
+const SUMMARY_SHOWN: usize = 60;
+
+/// A line for each run. Columns have fixed widths, so that followed lines stay aligned.
+pub fn text(entries: &[Entry]) -> String {
+    let zone = TimeZone::system();
+    let mut text = String::new();
+    for entry in entries {
+        let time =
+            i64::try_from(entry.time_ms).ok().and_then(|it| Timestamp::from_millisecond(it).ok());
+        let time =
+            zone.to_datetime(time.unwrap_or_default()).strftime("%m-%d %H:%M:%S").to_string();
+        let subject =
+            entry.subject.as_deref().map(|subject| shortened(subject, 30)).unwrap_or_default();
+        let event = one_line(&format!("{} {subject}", entry.event)).into_owned();
+        let (style, result) = result(entry);
+        let context =
+            if entry.context_bytes == 0 { "-".to_owned() } else { bytes(entry.context_bytes) };
+        let _ = writeln!(
+            text,
+            "{DIM}{time}{DIM:#}  {}{} {event:24} {style}{result:9}{style:#} {:>8} {context:>8}  {}{}",
+            one_line(&entry.id),
+            if entry.recorded { '*' } else { ' ' },
+            duration(entry.elapsed_ms),
+            hook(entry),
+            if entry.background { " (async)" } else { "" },
+        );
+        for remark in &entry.ignored {
+            let _ = writeln!(text, "{:26}{WARNING}ignored{WARNING:#} {}", "", one_line(remark));
+        }
+    }
+    text
+}
+
+fn result(entry: &Entry) -> (anstyle::Style, String) {
+    match (entry.decision, entry.trouble, entry.exit_code) {
+        (Verdict::None, Some(Trouble::TimedOut), _) => (ERROR, "timed out".to_owned()),
+        (Verdict::None, Some(Trouble::Cancelled), _) => (DIM, "cancelled".to_owned()),
+        (Verdict::None, Some(Trouble::Failed), Some(code @ 1..)) => (ERROR, format!("exit {code}")),
+        (Verdict::None, Some(Trouble::Failed), _) => (ERROR, "failed".to_owned()),
+        (Verdict::None, None, _) if entry.halt => (WARNING, "halt".to_owned()),
+        (Verdict::None, None, _) => (DIM, "none".to_owned()),
+        (Verdict::Allow, ..) => (GOOD, "allow".to_owned()),
+        (decision, ..) => (WARNING, decision.name().to_owned()),
+    }
+}
+
+/// The hook's id, plugin and command. Of a long command the end stays too, as it names the script.
+pub fn hook(entry: &Entry) -> String {
+    let characters: Vec<_> = entry.summary.chars().collect();
+    let summary = if characters.len() > SUMMARY_SHOWN {
+        let (start, end) =
+            (&characters[..15], &characters[characters.len() + 16 - SUMMARY_SHOWN..]);
+        start.iter().chain(&['…']).chain(end).collect()
+    } else {
+        entry.summary.clone()
+    };
+    let plugin = entry.plugin.as_ref().map(|plugin| format!("[{plugin}] ")).unwrap_or_default();
+    one_line(&format!("{} {plugin}{summary}", entry.hook)).into_owned()
+}
+
+pub fn duration(milliseconds: f64) -> String {
+    match milliseconds {
+        ..10.0 => format!("{milliseconds:.1} ms"),
+        ..1000.0 => format!("{milliseconds:.0} ms"),
+        _ => format!("{:.1} s", milliseconds / 1000.0),
+    }
+}
+
+pub fn bytes(count: usize) -> String {
+    match count {
+        ..1000 => format!("{count} B"),
+        1000..1_000_000 => format!("{}.{} kB", count / 1000, count % 1000 / 100),
+        _ => format!("{}.{} MB", count / 1_000_000, count % 1_000_000 / 100_000),
+    }
+}
+
+/// How long ago a time of the log was.
+pub fn ago(time_ms: u64) -> String {
+    match now_ms().saturating_sub(time_ms) / 1000 {
+        seconds @ ..120 => format!("{seconds} s ago"),
+        seconds @ ..7200 => format!("{} min ago", seconds / 60),
+        seconds @ ..172_800 => format!("{} h ago", seconds / 3600),
+        seconds => format!("{} days ago", seconds / 86_400),
+    }
+}

@@ -1,0 +1,10 @@
+//! The commands for hook authors, through the binary. No agent is needed.
+
+mod fire;
+mod lint;
+mod log;
+mod manual;
+mod mistakes;
+mod new;
+mod sandbox;
+mod test_files;

@@ -1,0 +1,77 @@
+//! The OMP side of a call that is known only in Claude Code's terms, as in `hookrig fire`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{FileChange, Surroundings, Translation, View, change, edit, object, text, write};
+use crate::wire::{Call, ToolResult};
+
+/// The OMP tool that usually stands behind a name of Claude Code's.
+pub fn omp_name(claude_name: &str) -> &str {
+    match claude_name {
+        "Bash" => "bash",
+        "Read" | "WebFetch" | "Skill" => "read",
+        "Write" => "write",
+        "Edit" => "edit",
+        "Grep" => "grep",
+        "Glob" => "glob",
+        "WebSearch" => "web_search",
+        "TodoWrite" => "todo",
+        "AskUserQuestion" => "ask",
+        "Agent" | "Task" => "task",
+        other => other,
+    }
+}
+
+/// The `tool_response` of a call that succeeded and printed `output`. It changes no file.
+pub fn sample_response(name: &str, input: &Value, output: &str) -> Value {
+    let view = View { name: name.to_owned(), input: object(input.clone()), cwd: None };
+    let field = |name| text(&view.input, name);
+    let path = Path::new(field("file_path"));
+    match name {
+        "Write" => write::response(&view, Some(&write::note_original(&view))),
+        "Edit" => {
+            let before = change::on_disk(path).unwrap_or_else(|| field("old_string").to_owned());
+            let after = Some(before.replacen(field("old_string"), field("new_string"), 1));
+            let (path, before) = (path.to_owned(), Some(before));
+            edit::response(&view, Some(&FileChange { path, before, after, guessed: false }))
+        }
+        "Read" => {
+            let on_disk = change::on_disk(path).filter(|_| output.is_empty());
+            let content = on_disk.as_deref().unwrap_or(output);
+            let lines = content.split('\n').count();
+            json!({"type": "text", "file": {
+                "filePath": field("file_path"), "content": content,
+                "numLines": lines, "startLine": 1, "totalLines": lines,
+            }})
+        }
+        "Bash" => json!({
+            "stdout": output, "stderr": "", "interrupted": false, "isImage": false,
+            "noOutputExpected": false,
+        }),
+        _ => json!([{"type": "text", "text": output}]),
+    }
+}
+
+/// The text that the model reads for an `updatedToolOutput`, if that has the tool's shape.
+pub fn replaced_output(name: &str, input: &Value, output: &Value, cwd: &Path) -> Option<String> {
+    let path = match name {
+        "WebFetch" => input["url"].clone(),
+        "Skill" => "skill://skill".into(),
+        _ => input["file_path"].clone(),
+    };
+    let call = json!({"id": "", "name": omp_name(name), "input": {"path": path}});
+    let call: Call = serde_json::from_value(call).ok()?;
+    let mut result = ToolResult {
+        content: Vec::new(),
+        details: Value::Null,
+        is_error: false,
+        interrupted: false,
+        duration_ms: 0,
+    };
+    let surroundings = Surroundings { cwd, home: cwd, ask_host: &|_| Err(String::new()) };
+    let translation = Translation::after(&call, Vec::new(), &result, surroundings);
+    result.content = translation.render(output, &result)?;
+    Some(result.text())
+}
