@@ -5,7 +5,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createExtension } from "./src/extension.ts";
+import { loadExtension } from "./src/load.ts";
 
 const manifest: { name: string; hookrig: { platforms: string[] } } = JSON.parse(
   readFileSync(join(import.meta.dir, "package.json"), "utf8"),
@@ -13,7 +13,7 @@ const manifest: { name: string; hookrig: { platforms: string[] } } = JSON.parse(
 const { platforms } = manifest.hookrig;
 const here = `${process.platform}-${process.arch}`;
 
-export default createExtension({
+export default await loadExtension({
   arguments: ["--converted", import.meta.dir],
   command: manifest.name,
   searchesPath: false,

@@ -7,6 +7,7 @@ import type { Entry, EntryBody, TranscriptUpdate } from "./wire.ts";
 
 /** A long history goes in parts of about this many characters, to keep the engine small. */
 const PART_SIZE = 256_000;
+const FIELD_SIZE = 16;
 
 export class Mirror {
   /** The session was replaced, and OMP's history is now the next one's. */
@@ -50,10 +51,17 @@ export class Mirror {
         [update, size] = [{ ...update, fromStart: false, entries: [] }, 0];
       }
       update.entries.push(described);
-      size += JSON.stringify(described).length;
+      size += sizeOf(described.body);
     }
     return update.fromStart || update.entries.length > 0 ? [update] : [];
   }
+}
+
+/** Roughly its length as JSON. */
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  const parts = typeof value === "object" && value !== null ? Object.values(value) : [];
+  return parts.reduce((size: number, part) => size + sizeOf(part), FIELD_SIZE);
 }
 
 export function describeEntry(entry: SessionEntry): Entry | undefined {

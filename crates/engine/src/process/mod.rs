@@ -1,16 +1,23 @@
 //! Starts hook processes, gathers their output, and ends them. No other module does.
 
 mod foreground;
+#[cfg(unix)]
+mod polled;
+#[cfg(any(windows, test))]
+mod threaded;
 mod tree;
 
 use std::collections::HashSet;
-use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::io::{self, Write};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
+use self::polled::Watch;
+#[cfg(windows)]
+use self::threaded::Watch;
 use crate::cancel::Cancel;
 use crate::lock;
 
@@ -23,6 +30,9 @@ pub const OUTPUT_LIMIT: usize = 16 * 1024 * 1024;
 const STRAGGLER_WAIT: Duration = Duration::from_millis(500);
 /// Every platform's pipes hold this much, so writing it cannot block.
 const PIPE_MINIMUM: usize = 4096;
+const CHUNK: usize = 16 * 1024;
+/// How soon a cancelled hook is ended.
+const CANCEL_DELAY: Duration = Duration::from_millis(50);
 
 /// How a hook's run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,22 +94,15 @@ impl Processes {
         let pid = child.id();
         lock(&self.groups).insert(pid);
         (self.observer)(Change::Started(pid));
-        let (sender, signs) = mpsc::channel();
-        // From here on, dropping it ends the process.
-        let running = Running {
+        Ok(Running {
             pid,
             processes: Arc::clone(self),
             stdin: child.stdin.take(),
-            sender: sender.clone(),
-            signs,
+            watch: Watch::new(child),
             streams: Default::default(),
             open_streams: 2,
             exit: None,
-        };
-        read_in_background(child.stdout.take(), 0, sender.clone())?;
-        read_in_background(child.stderr.take(), 1, sender.clone())?;
-        wait_in_background(child, sender)?;
-        Ok(running)
+        })
     }
 
     fn forget(&self, pid: u32) {
@@ -113,8 +116,6 @@ enum Sign {
     Wrote(usize, Vec<u8>),
     Closed,
     Exited(io::Result<ExitStatus>),
-    /// Look at the token again.
-    Nudge,
 }
 
 /// A hook's process. Dropping it before it has exited ends its whole tree.
@@ -122,8 +123,7 @@ pub struct Running {
     pid: u32,
     processes: Arc<Processes>,
     stdin: Option<std::process::ChildStdin>,
-    sender: Sender<Sign>,
-    signs: Receiver<Sign>,
+    watch: Watch,
     streams: [Vec<u8>; 2],
     open_streams: usize,
     exit: Option<(Ending, Instant)>,
@@ -151,17 +151,16 @@ impl Running {
         detaches: fn(&str) -> bool,
     ) -> Output {
         let deadline = Instant::now() + timeout;
-        let nudge = self.sender.clone();
-        let _listening = cancel.on_cancel(move || drop(nudge.send(Sign::Nudge)));
         loop {
             if cancel.is_cancelled() {
                 return Ending::Cancelled.into();
             }
             let until = self.exit.as_ref().map_or(deadline, |(_, at)| *at + STRAGGLER_WAIT);
             let left = until.saturating_duration_since(Instant::now());
-            let finished = self.exit.is_some() && self.open_streams == 0;
-            let sign = if finished { None } else { self.signs.recv_timeout(left).ok() };
-            match sign {
+            if left.is_zero() || (self.exit.is_some() && self.open_streams == 0) {
+                return self.output(timeout);
+            }
+            match self.watch.next(left.min(CANCEL_DELAY)) {
                 Some(Sign::Wrote(stream, bytes)) => {
                     let is_first = stream == 0 && self.streams[0].is_empty();
                     self.streams[stream].extend(bytes);
@@ -176,17 +175,16 @@ impl Running {
                 }
                 Some(Sign::Closed) => self.open_streams -= 1,
                 Some(Sign::Exited(status)) => self.exit = Some((ending(status), Instant::now())),
-                Some(Sign::Nudge) => {}
-                None => {
-                    let Some((ending, _)) = self.exit.clone() else {
-                        return Ending::TimedOut(timeout).into();
-                    };
-                    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-                    let [stdout, stderr] = std::mem::take(&mut self.streams).map(text);
-                    return Output { ending, stdout, stderr };
-                }
+                None => {}
             }
         }
+    }
+
+    fn output(&mut self, timeout: Duration) -> Output {
+        let Some((ending, _)) = self.exit.clone() else { return Ending::TimedOut(timeout).into() };
+        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+        let [stdout, stderr] = std::mem::take(&mut self.streams).map(text);
+        Output { ending, stdout, stderr }
     }
 
     fn drop_first_line_if(&mut self, accepts: fn(&str) -> bool) -> bool {
@@ -225,34 +223,28 @@ fn ending(status: io::Result<ExitStatus>) -> Ending {
     }
 }
 
-fn wait_in_background(mut child: Child, sender: Sender<Sign>) -> io::Result<()> {
-    thread::Builder::new().spawn(move || drop(sender.send(Sign::Exited(child.wait())))).map(drop)
-}
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
 
-/// Reads to the end even when nobody listens, so that a worker which a hook left behind is not
-/// killed by a broken pipe.
-fn read_in_background(
-    stream: Option<impl Read + Send + 'static>,
-    index: usize,
-    sender: Sender<Sign>,
-) -> io::Result<()> {
-    let mut stream = stream.ok_or(io::ErrorKind::BrokenPipe)?;
-    let read = move || {
-        let mut buffer = vec![0; 64 * 1024];
-        let mut total = 0;
-        loop {
-            match stream.read(&mut buffer) {
-                Ok(0) => break,
-                Ok(length) if total <= OUTPUT_LIMIT => {
-                    total += length;
-                    let _ = sender.send(Sign::Wrote(index, buffer[..length].to_vec()));
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                // Past the limit, closing the pipe is what stops the flood.
-                Ok(_) | Err(_) => break,
-            }
-        }
-        let _ = sender.send(Sign::Closed);
-    };
-    thread::Builder::new().spawn(read).map(drop)
+    pub fn writes_and_exits() -> std::process::Child {
+        let mut shell = Command::new("/bin/sh");
+        shell
+            .args(["-c", "printf out; printf err >&2; exit 3"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        shell.spawn().unwrap()
+    }
+
+    pub fn assert_signs(mut next: impl FnMut(Duration) -> Option<Sign>) {
+        let signs = std::iter::repeat_with(|| next(Duration::from_secs(1))).take(10_000).flatten();
+        let describe = |sign| match sign {
+            Sign::Wrote(index, bytes) => format!("{index} {}", String::from_utf8(bytes).unwrap()),
+            Sign::Closed => "closed".to_owned(),
+            Sign::Exited(status) => format!("{:?}", ending(status)),
+        };
+        let mut seen: Vec<_> = signs.take(5).map(describe).collect();
+        seen.sort();
+        assert_eq!(seen, ["0 out", "1 err", "Exited(3)", "closed", "closed"]);
+    }
 }

@@ -27,12 +27,9 @@ fn running(user: Value, policy: Value) -> Vec<String> {
         fs::create_dir_all(path(name).parent().unwrap()).unwrap();
         fs::write(path(name), content.to_string()).unwrap();
     }
-    let places = Places {
-        home: path("home"),
-        claude: path("claude"),
-        state: path("state"),
-        policy: path("policy"),
-    };
+    let environment =
+        [("HOME", path("home")), ("CLAUDE_CONFIG_DIR", path("claude"))].into_iter().collect();
+    let places = Places { policy: path("policy"), ..Places::new(&environment).unwrap() };
     let mut loader = Loader::new(&places, &path("project"), Files::default());
     loader.add_standard_settings();
     loader.add_plugin(&PluginRoot {

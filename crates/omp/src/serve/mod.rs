@@ -1,8 +1,9 @@
 //! `hookrig serve`: the engine as a child of OMP, one for each OMP process.
 //!
-//! One thread reads the wire, and each request gets a thread of its own.
+//! Requests run concurrently, each on a thread of its own.
 
 mod exchange;
+mod intake;
 mod lifecycle;
 mod link;
 mod tool_events;
@@ -24,6 +25,7 @@ use hookrig_engine::lock;
 use hookrig_engine::process::{Change, Processes};
 
 use self::exchange::Exchange;
+use self::intake::Step;
 use self::link::Link;
 use self::workspace::Workspace;
 use crate::convert::Bundle;
@@ -52,7 +54,7 @@ struct Server {
 
 /// Serves until the input ends, and then until the last hook has.
 pub fn serve(
-    input: impl BufRead,
+    input: impl BufRead + Send,
     output: impl Write + Send + 'static,
     environment: Environment,
     slash_command: SlashCommand,
@@ -79,14 +81,7 @@ pub fn serve(
         sessions: Mutex::default(),
         abandon: Cancel::default(),
     };
-    thread::scope(|scope| {
-        if !server.read(input, scope) {
-            server.abandon.cancel();
-            lock(&server.requests).values().for_each(Cancel::cancel);
-        }
-        server.link.close();
-        lock(&server.sessions).values().for_each(Cancel::cancel);
-    });
+    intake::take_turns(&server, input);
     // A request that was still running may have begun more.
     lock(&server.sessions).values().for_each(Cancel::cancel);
     server.processes.wait_for_all();
@@ -94,45 +89,47 @@ pub fn serve(
 }
 
 impl Server {
-    /// Whether the input ended in good order.
-    fn read<'scope>(
-        &'scope self,
-        input: impl BufRead,
-        scope: &'scope thread::Scope<'scope, '_>,
-    ) -> bool {
-        for line in input.split(b'\n').map_while(Result::ok) {
-            match serde_json::from_slice(&line) {
-                Ok(ToEngine::Configure { workspace, host }) => self.configure(workspace, host),
-                Ok(ToEngine::Request(mut request)) => {
-                    // Here, and not on the request's thread, so that they keep their order.
-                    self.transcripts.enqueue(std::mem::take(&mut request.transcripts));
-                    let (id, cancel) = (request.id, Cancel::default());
-                    lock(&self.requests).insert(id, cancel.clone());
-                    let answer = move || self.answer(*request, &cancel);
-                    if let Err(error) = thread::Builder::new().spawn_scoped(scope, answer) {
-                        self.link.send(&ToExtension::Failure { id, message: error.to_string() });
-                    }
-                }
-                Ok(ToEngine::Transcript(update)) => {
-                    self.transcripts.enqueue([update]);
-                    if let Some(workspace) = lock(&self.workspaces).values().next() {
-                        workspace.flush(&self.transcripts);
-                    }
-                }
-                Ok(ToEngine::Cancel { id }) => {
-                    lock(&self.requests).get(&id).into_iter().for_each(Cancel::cancel)
-                }
-                Ok(ToEngine::Done { id, value, error }) => {
-                    self.link.finish_errand(id, error.map_or(Ok(value), Err))
-                }
-                Ok(ToEngine::Close { session }) => {
-                    lock(&self.sessions).remove(&Some(session)).iter().for_each(Cancel::cancel);
-                }
-                Ok(ToEngine::Shutdown) => return true,
-                Err(error) => self.link.refuse(&line, &error),
+    /// Takes one line, or the end of the input. Lines come one at a time and in order.
+    fn accept(&self, line: Option<&[u8]>) -> Step {
+        let Some(line) = line else {
+            // OMP has died.
+            self.abandon.cancel();
+            lock(&self.requests).values().for_each(Cancel::cancel);
+            return self.close();
+        };
+        match serde_json::from_slice(line) {
+            Ok(ToEngine::Configure { workspace, host }) => self.configure(workspace, host),
+            Ok(ToEngine::Request(mut request)) => {
+                self.transcripts.enqueue(std::mem::take(&mut request.transcripts));
+                let cancel = Cancel::default();
+                lock(&self.requests).insert(request.id, cancel.clone());
+                return Step::Answer(request, cancel);
             }
+            Ok(ToEngine::Transcript(update)) => {
+                self.transcripts.enqueue([update]);
+                if let Some(workspace) = lock(&self.workspaces).values().next() {
+                    workspace.flush(&self.transcripts);
+                }
+            }
+            Ok(ToEngine::Cancel { id }) => {
+                lock(&self.requests).get(&id).into_iter().for_each(Cancel::cancel)
+            }
+            Ok(ToEngine::Done { id, value, error }) => {
+                self.link.finish_errand(id, error.map_or(Ok(value), Err))
+            }
+            Ok(ToEngine::Close { session }) => {
+                lock(&self.sessions).remove(&Some(session)).iter().for_each(Cancel::cancel);
+            }
+            Ok(ToEngine::Shutdown) => return self.close(),
+            Err(error) => self.link.refuse(line, &error),
         }
-        false
+        Step::ReadOn
+    }
+
+    fn close(&self) -> Step {
+        self.link.close();
+        lock(&self.sessions).values().for_each(Cancel::cancel);
+        Step::End
     }
 
     fn configure(&self, folder: PathBuf, host: HostFacts) {

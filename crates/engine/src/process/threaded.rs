@@ -1,0 +1,53 @@
+//! Watches a child's output and exit with a thread for each, as Windows cannot poll pipes.
+
+use std::io::{self, Read};
+use std::process::Child;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use super::{CHUNK, OUTPUT_LIMIT, Sign};
+
+pub struct Watch(Receiver<Sign>);
+
+impl Watch {
+    pub fn new(mut child: Child) -> Self {
+        let (sender, signs) = mpsc::channel();
+        forward(child.stdout.take(), 0, sender.clone());
+        forward(child.stderr.take(), 1, sender.clone());
+        thread::spawn(move || drop(sender.send(Sign::Exited(child.wait()))));
+        Self(signs)
+    }
+
+    pub fn next(&mut self, timeout: Duration) -> Option<Sign> {
+        self.0.recv_timeout(timeout).ok()
+    }
+}
+
+/// Reads on even when nobody listens, for the sake of a worker that a hook left behind.
+fn forward(stream: Option<impl Read + Send + 'static>, index: usize, sender: Sender<Sign>) {
+    let Some(mut stream) = stream.map(|stream| stream.take(OUTPUT_LIMIT as u64 + 1)) else {
+        return;
+    };
+    thread::spawn(move || {
+        let mut buffer = vec![0; CHUNK];
+        loop {
+            match stream.read(&mut buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => return drop(sender.send(Sign::Closed)),
+                Ok(length) => drop(sender.send(Sign::Wrote(index, buffer[..length].to_vec()))),
+            }
+        }
+    });
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn output_and_exit_are_seen() {
+        let mut watch = Watch::new(crate::process::tests::writes_and_exits());
+        crate::process::tests::assert_signs(|timeout| watch.next(timeout));
+    }
+}

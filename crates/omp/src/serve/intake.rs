@@ -1,0 +1,68 @@
+//! Threads take turns to read the wire.
+//!
+//! The one that reads a request answers it, while a waiting one reads on. So no request waits for
+//! a thread to start or to wake.
+
+use std::io::BufRead;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{self, Scope};
+
+use hookrig_engine::cancel::Cancel;
+use hookrig_engine::lock;
+
+use super::Server;
+use crate::wire::Request;
+
+/// More threads than this with nothing to answer leave.
+const IDLE_THREADS: usize = 2;
+
+pub enum Step {
+    ReadOn,
+    Answer(Box<Request>, Cancel),
+    End,
+}
+
+struct Intake<'a, Input> {
+    server: &'a Server,
+    /// `None` after the end.
+    input: Mutex<Option<Input>>,
+    idle: AtomicUsize,
+}
+
+/// Returns when the input has ended and every request is answered.
+pub(super) fn take_turns(server: &Server, input: impl BufRead + Send) {
+    let intake = Intake { server, input: Mutex::new(Some(input)), idle: AtomicUsize::new(1) };
+    thread::scope(|scope| intake.work(scope));
+}
+
+impl<Input: BufRead + Send> Intake<'_, Input> {
+    fn work<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
+        while let Some((request, cancel)) = self.next_request() {
+            if self.idle.fetch_sub(1, Ordering::SeqCst) == 1 {
+                self.idle.fetch_add(1, Ordering::SeqCst);
+                // If none can be started, the wire waits until this request is answered.
+                if thread::Builder::new().spawn_scoped(scope, || self.work(scope)).is_err() {
+                    self.idle.fetch_sub(1, Ordering::SeqCst);
+                }
+            }
+            self.server.answer(*request, &cancel);
+            let stay = |idle| (idle < IDLE_THREADS).then_some(idle + 1);
+            if self.idle.fetch_update(Ordering::SeqCst, Ordering::SeqCst, stay).is_err() {
+                return;
+            }
+        }
+    }
+
+    fn next_request(&self) -> Option<(Box<Request>, Cancel)> {
+        let mut input = lock(&self.input);
+        loop {
+            let line = input.as_mut()?.split(b'\n').next().and_then(Result::ok);
+            match self.server.accept(line.as_deref()) {
+                Step::ReadOn => {}
+                Step::Answer(request, cancel) => return Some((request, cancel)),
+                Step::End => *input = None,
+            }
+        }
+    }
+}
