@@ -19,7 +19,7 @@ struct State {
 }
 
 /// Dropping it removes the listener.
-struct Listening<'a> {
+pub struct Listening<'a> {
     cancel: &'a Cancel,
     key: u64,
 }
@@ -48,7 +48,8 @@ impl Cancel {
     }
 
     /// Calls `listener` on cancellation, or at once if that has happened.
-    fn on_cancel(&self, listener: impl FnOnce() + Send + 'static) -> Listening<'_> {
+    #[must_use]
+    pub fn on_cancel(&self, listener: impl FnOnce() + Send + 'static) -> Listening<'_> {
         let mut state = lock(&self.0);
         state.last_key += 1;
         let key = state.last_key;
