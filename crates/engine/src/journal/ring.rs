@@ -14,7 +14,7 @@ use crate::store::{create_private_folder, private_file};
 
 /// Each line carries its own, since two releases of hookrig may write to one file.
 const VERSION: u64 = 1;
-/// This much of a file's start holds an id and a time, and so tells it from any other.
+/// This much of a file's first line holds an id and a time, and so tells it from any other.
 const HEAD_LENGTH: u64 = 64;
 
 #[derive(Debug)]
@@ -110,6 +110,8 @@ impl<T: Serialize + DeserializeOwned> Ring<T> {
             let Some(file) = unless_absent(File::open(path))? else { continue };
             let mut head = Vec::new();
             (&file).take(HEAD_LENGTH).read_to_end(&mut head)?;
+            // Later lines must not change it.
+            head.truncate(head.iter().position(|byte| *byte == b'\n').unwrap_or(head.len()));
             files.push((file, head));
         }
         let reached = files.iter().position(|(_, head)| *head == cursor.head);

@@ -155,7 +155,7 @@ fn root_of(target: &Target) -> Root<'_> {
 
 /// A hooks file where people expect one to be read. One that a manifest names never comes here.
 fn misplaced(file: &Path) -> Option<Finding> {
-    let (_, home) = search::MISPLACED.iter().find(|(place, _)| file.ends_with(place))?;
+    let home = search::right_place(file)?;
     Some(Finding::warning(
         "misplaced-file",
         Location::start_of(file),

@@ -146,8 +146,9 @@ impl Checker<'_> {
             && script.path.as_ref().is_some_and(|it| Path::new(it).is_absolute());
         let is_sure = !script.is_optional && (self.site.is_for_this_machine || !is_installed);
         let report = if is_sure { Self::error } else { Self::warn };
-        // Node adds the ending itself.
-        if !path.exists() && (script.is_program || !path.with_added_extension("js").exists()) {
+        // Node and Bun add the ending themselves.
+        let has_ending = |ending| !script.is_program && path.with_added_extension(ending).exists();
+        if !path.exists() && !has_ending("js") && !has_ending("ts") {
             let message = format!(
                 "{shown} does not exist{}",
                 if is_installed { " on this machine" } else { "" }
@@ -189,14 +190,11 @@ impl Checker<'_> {
         let message = |owner| {
             format!("{} is looked for in the agent's current folder, {owner}", path.display())
         };
-        match (self.site.root, self.site.project) {
-            (Root::At(root), _) => {
+        let project = self.site.project;
+        match (self.site.root, project) {
+            (Root::At(root), _) if !project.is_some_and(|project| project.join(bare).exists()) => {
                 // Otherwise it may be a script that each project is to have.
-                let report = if root.join(bare).exists() && self.site.project != Some(root) {
-                    Self::error
-                } else {
-                    Self::warn
-                };
+                let report = if root.join(bare).exists() { Self::error } else { Self::warn };
                 report(
                     self,
                     "relative-path",
@@ -206,7 +204,7 @@ impl Checker<'_> {
                 );
                 None
             }
-            (Root::None, Some(project)) => {
+            (Root::At(_) | Root::None, Some(project)) => {
                 self.warn(
                     "relative-path",
                     span,
@@ -292,7 +290,8 @@ fn script_index(words: &[String]) -> Option<usize> {
     };
     let first = words.first()?;
     if !is_interpreter(first) {
-        return first.contains('/').then_some(0);
+        // With a colon it is a path on Windows, or an address.
+        return (first.contains('/') && !first.contains(':')).then_some(0);
     }
     let index = words
         .iter()

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use crate::environment::Places;
 use crate::files::{canonical, read_text};
-use crate::target::{Target, is_plugin};
+use crate::load::MANIFEST;
+use crate::target::{PLUGIN_HOOKS, Target, is_plugin};
 
 /// Paths at which people put hooks that nothing reads, each with the right place.
-pub(super) const MISPLACED: [(&str, &str); 4] = [
+const MISPLACED: [(&str, &str); 4] = [
     (".claude/hooks.json", ".claude/settings.json"),
     (".claude/hooks/hooks.json", ".claude/settings.json"),
     (".claude-plugin/hooks.json", "hooks/hooks.json, beside .claude-plugin"),
@@ -19,6 +20,16 @@ const SETTINGS: [&str; 2] = ["settings.json", "settings.local.json"];
 const OWN_FOLDERS: [&str; 3] = [".claude", ".agents", ".omp"];
 const MARKDOWN_FOLDERS: [&str; 3] = ["skills", "commands", "agents"];
 const MARKDOWN_DEPTH: usize = 4;
+
+/// Where the hooks of this file belong, if it is at a path that nothing reads.
+pub(super) fn right_place(file: &Path) -> Option<&'static str> {
+    let known = MISPLACED.iter().find(|(place, _)| file.ends_with(place)).map(|(_, home)| *home);
+    // Beside the right file, it is another agent's.
+    let beside = |name| file.with_file_name(name).exists();
+    let is_at_plugin_root =
+        file.ends_with("hooks.json") && beside(MANIFEST) && !beside(PLUGIN_HOOKS);
+    known.or(is_at_plugin_root.then_some(PLUGIN_HOOKS))
+}
 
 /// Whether an agent reads this file as settings, and not as a plugin's.
 pub(super) fn is_read_as_settings(file: &Path) -> bool {
@@ -40,6 +51,7 @@ pub(super) fn targets(top: &Path, places: &Places) -> Vec<Target> {
     for folder in walk.build().flatten().map(ignore::DirEntry::into_path) {
         if is_plugin(&folder) && canonical(&folder) != canonical(&places.claude) {
             targets.push(Target::Plugin(folder.clone()));
+            files.push(folder.join("hooks.json"));
         }
         files.extend(MISPLACED.map(|(place, _)| folder.join(place)));
         files.extend(SETTINGS.map(|name| folder.join(".claude").join(name)));

@@ -1,5 +1,7 @@
 //! Variables and placeholders that people expect an agent to set, and that none does.
 
+use std::collections::BTreeMap;
+
 use super::scripts::{PLUGIN_ROOT, PROJECT_DIR};
 use super::{Checker, span_of};
 use crate::document::Node;
@@ -21,22 +23,24 @@ impl Checker<'_> {
         let reads = text.split('$').skip(1).map(|rest| rest.strip_prefix('{').unwrap_or(rest));
         let reads =
             reads.map(|rest| rest.split_at(rest.find(|it| !is_name(it)).unwrap_or(rest.len())));
-        let reads: Vec<_> = reads.collect();
-        let mut invented: Vec<(&str, String)> = Vec::new();
-        for (name, after) in &reads {
-            let Some(remedy) = instead_of(name) else { continue };
-            // A name that also stands without a `$` is set by the command itself.
-            let mentions = text.split(|it| !is_name(it)).filter(|word| word == name).count();
-            let is_set = mentions > reads.iter().filter(|(other, _)| other == name).count()
-                || self.site.env.contains_key(*name);
-            if !is_set && !after.starts_with(":-") && invented.iter().all(|(seen, _)| seen != name)
-            {
-                invented.push((name, remedy));
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        // With a fallback, its absence is foreseen.
+        for (name, _) in reads.filter(|(_, after)| !after.starts_with(":-")) {
+            *counts.entry(name).or_default() += 1;
+        }
+        for word in text.split(|it| !is_name(it)) {
+            // A name that stands more often than it is read is set by the command itself.
+            match counts.get_mut(word) {
+                Some(0) => drop(counts.remove(word)),
+                Some(count) => *count -= 1,
+                None => {}
             }
         }
-        for (name, remedy) in invented {
-            let message = format!("no agent sets ${name} for a hook");
-            self.warn("invented-variable", span_of(node, "command"), message, remedy);
+        for name in counts.into_keys().filter(|name| !self.site.env.contains_key(*name)) {
+            if let Some(remedy) = instead_of(name) {
+                let message = format!("no agent sets ${name} for a hook");
+                self.warn("invented-variable", span_of(node, "command"), message, remedy);
+            }
         }
         if text.contains("{{tool") {
             let message = "no agent fills in {{…}} in a command".to_owned();

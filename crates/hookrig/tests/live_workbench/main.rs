@@ -152,7 +152,8 @@ fn lint_says_that_a_file_is_dropped_exactly_when_claude_code_drops_it() {
         settings.pointer_mut(pointer).unwrap()[key] = value;
         let stage = rig(Host::Claude)
             .assert(&json!({"files": {SETTINGS: settings}, "expect": [{"requests": 1}]}));
-        let is_said = stage.shell("hookrig lint ~/.claude").output().contains("[drops-file]");
+        let is_said =
+            stage.shell("hookrig lint ~/.claude || true").output().contains("[drops-file]");
         assert_eq!(is_said, !stage.path("log/ran").exists(), "{settings}");
     }
 }

@@ -94,6 +94,7 @@ fn commands_of_a_plugin() {
         ("python3 -m tool.py", &[]),
         ("node -e 'require(\"./a.js\")'", &[]),
         ("bun run lint", &[]),
+        ("C:/tools/notify.exe", &[]),
         (r#"TOOL_NAME=$(jq -r .tool_name); echo "$TOOL_NAME""#, &[]),
         (r#"bash "$CLAUDE_PLUGIN_ROOT/gone.sh""#, &["error missing-script"]),
         (r#"cat | uv run "$CLAUDE_PLUGIN_ROOT/gone.py""#, &["error missing-script"]),
@@ -199,6 +200,27 @@ fn a_folder_yields_ignored_settings_and_frontmatter_and_no_other_tools_files() {
     assert_eq!(found(&sandbox, ".claude"), found(&sandbox, ""));
     assert_eq!(found(&sandbox, ".claude/agents/b.md"), [slow]);
     sandbox.run("cd src; hookrig lint").expect(1, &["SKILL.md:9"]);
+}
+
+#[test]
+fn a_plugins_hooks_file_in_the_wrong_place_is_named_until_the_manifest_leads_to_it() {
+    let sandbox = plugin();
+    sandbox.json("plugin/hooks.json", &hooks("Stop", "", &[command("true")]));
+    assert_eq!(found(&sandbox, ""), ["warning misplaced-file"]);
+    sandbox.json(MANIFEST, &json!({"name": "plugin", "version": "1", "hooks": "./hooks.json"}));
+    assert_eq!(found(&sandbox, ""), [""; 0]);
+}
+
+#[test]
+fn a_skills_relative_path_is_no_error_where_the_project_has_the_script() {
+    let sandbox = Sandbox::new();
+    let skill = "---\nhooks:\n  Stop:\n    - hooks: [{type: command, command: ./check.sh}]\n---\n";
+    sandbox
+        .write(".claude/skills/a/SKILL.md", skill)
+        .write(".claude/skills/a/check.sh", "#!/bin/sh\n");
+    assert_eq!(found(&sandbox, ""), ["error relative-path"]);
+    sandbox.write("check.sh", "#!/bin/sh\n");
+    assert_eq!(found(&sandbox, ""), ["warning relative-path"]);
 }
 
 #[test]

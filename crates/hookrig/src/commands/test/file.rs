@@ -65,15 +65,16 @@ impl TestFile {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         #[derive(Deserialize)]
         struct Head {
-            version: Option<u64>,
+            #[serde(default)]
+            version: Value,
         }
         let text = read_text(path).context("cannot read it")?;
-        match parse::<Head>(&text)?.version {
+        match parse::<Head>(&text)?.version.as_u64() {
             Some(VERSION) => {}
             Some(other) => {
                 bail!("it has version {other}, which this hookrig does not know; upgrade hookrig")
             }
-            None => bail!("it has no version; start it with `version: {VERSION}`"),
+            None => bail!("it has no version number; start it with `version: {VERSION}`"),
         }
         let file: Self = parse(&text)?;
         ensure!(!file.tests.is_empty(), "it has no tests");
