@@ -1,6 +1,7 @@
 //! Making other people's text safe and short enough to show.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 /// Spells out whatever could drive a terminal or reorder what it shows. Lines and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -10,6 +11,19 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// Like [`printable`], and on one line, so that the text cannot pose as another entry of a list.
 pub fn one_line(text: &str) -> Cow<'_, str> {
     escape(text, is_unsafe)
+}
+
+/// The same JSON, with escapes for what JSON allows in a string and a terminal may obey.
+pub fn printable_json(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character > '~' && is_unsafe(character) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }
 
 /// At most `limit` characters, then an ellipsis if more followed.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Context;
 use hookrig_engine::environment::Environment;
 use hookrig_engine::journal::{self, Cursor, Entry};
-use hookrig_engine::text::counted;
+use hookrig_engine::text::{counted, printable_json};
 use hookrig_omp::discovery::Discovery;
 use hookrig_protocol::Event;
 
@@ -116,5 +116,5 @@ fn follow(mut news: impl FnMut() -> anyhow::Result<String>) -> anyhow::Result<()
 }
 
 fn json_lines<T: serde::Serialize>(items: &[T]) -> String {
-    items.iter().map(|item| serde_json::json!(item).to_string() + "\n").collect()
+    items.iter().map(|item| printable_json(&serde_json::json!(item).to_string()) + "\n").collect()
 }

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use hookrig_engine::finding::Severity;
-use hookrig_engine::text::{one_line, printable};
+use hookrig_engine::text::{one_line, printable, printable_json};
 
 use self::style::{ERROR, WARNING};
 
@@ -46,7 +46,9 @@ pub fn without_colour(text: &str) -> String {
 
 pub fn json(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(value);
-    text.unwrap_or_else(|error| serde_json::json!({"error": error.to_string()}).to_string()) + "\n"
+    let text =
+        text.unwrap_or_else(|error| serde_json::json!({"error": error.to_string()}).to_string());
+    printable_json(&text) + "\n"
 }
 
 /// A path as short as it can be from the project or the home folder, and safe for a terminal.

@@ -154,6 +154,15 @@ fn a_hook_cannot_drive_the_terminal() {
 }
 
 #[test]
+fn json_keeps_a_hooks_text_and_spells_out_its_control_characters() {
+    let sandbox = Sandbox::new();
+    sandbox.json(USER_SETTINGS, &hooks("Stop", "", &[command("printf '\u{9b}2J\u{202e}é'")]));
+    let output = sandbox.run("hookrig fire Stop --json");
+    assert!(!output.stdout.contains(['\u{9b}', '\u{202e}']));
+    assert_eq!(output.json()["hooks"][0]["stdout"], "\u{9b}2J\u{202e}é");
+}
+
+#[test]
 fn ending_the_command_ends_its_hooks() {
     let sandbox = Sandbox::new();
     sandbox.json(
