@@ -9,7 +9,15 @@ pub enum Exclusion {
     Environment,
 }
 
-const DECLARATIONS: [&str; 4] = [".claude-plugin", ".mcp.json", ".lsp.json", "settings.local.json"];
+/// By the ends of their paths. Some plugins keep scripts in `.claude-plugin`, so it is not listed.
+pub const DECLARATIONS: [&str; 6] = [
+    ".claude-plugin/plugin.json",
+    ".claude-plugin/marketplace.json",
+    ".claude/settings.json",
+    "settings.local.json",
+    ".mcp.json",
+    ".lsp.json",
+];
 const PACKAGES: &str = "package.json package-lock.json npm-shrinkwrap.json yarn.lock \
     pnpm-lock.yaml bun.lock bun.lockb deno.lock cargo.toml cargo.lock pyproject.toml poetry.lock \
     uv.lock pipfile pipfile.lock gemfile gemfile.lock composer.json composer.lock go.mod go.sum";
@@ -38,8 +46,6 @@ impl Exclusion {
             Some(Self::Environment)
         } else if is_in(CREDENTIALS) || (!is_folder && (is_secret_data || is_key)) {
             Some(Self::Credential)
-        } else if DECLARATIONS.contains(&name.as_str()) {
-            Some(Self::Declaration)
         } else if is_in(PACKAGES) {
             Some(Self::Package)
         } else {

@@ -32,7 +32,10 @@ pub fn check(hook: &Hook, source: &Source, home: &Path, report: &mut Report) {
                 message.to_owned(),
                 remedy.to_owned(),
             ));
-        } else if names_from_home(text, &source.typed_root, home) {
+        } else if [&source.typed_root, &home.join(".claude")]
+            .iter()
+            .any(|folder| names_from_home(text, folder, home))
+        {
             let message = "this command runs a file of the home folder, which each user must have";
             faults.push((Severity::Warning, "home-path", message.to_owned(), remedy.to_owned()));
         } else if source.kind == SourceKind::Settings && names_project_file(text) {
@@ -144,6 +147,10 @@ fn uncopied(readings: &[String], source: &Source, report: &Report) -> Option<(St
         _ if exists(&written) => fault(
             "is not selected",
             &format!("Pass --include {}", hookrig_shell::quote(&spelt(&path))),
+        ),
+        _ if source.kind == SourceKind::Settings => fault(
+            "is not in the source root",
+            "Name the folder that holds it with --source-root, or convert the plugin's folder",
         ),
         _ => fault("is not in the source root", "Add the file, or mend the path"),
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hookrig_engine::document::{Document, Node};
 
-use super::exclusions::Exclusion;
+use super::exclusions::{DECLARATIONS, Exclusion};
 use super::report::{Fate, Place, Report, Resource, ResourceKind, Severity, SourceKind, spelt};
 use super::source::Source;
 use super::{ConvertError, failed, fields};
@@ -79,8 +79,8 @@ impl Walk<'_> {
             return Ok(());
         }
         fields::list_binding_folder(&path, self.report);
-        let is_declaration =
-            self.declarations.contains(&path.as_path()) || path.ends_with(".claude/settings.json");
+        let is_declaration = self.declarations.contains(&path.as_path())
+            || DECLARATIONS.iter().any(|end| path.ends_with(end));
         let exclusion = if is_declaration { Some(Exclusion::Declaration) } else { by_name };
         let is_forced =
             is_forced || (is_named && exclusion.is_some_and(Exclusion::yields_to_include));

@@ -12,7 +12,8 @@ use super::report::SourceKind;
 use super::{ConvertError, Request, failed, refused};
 
 /// A folder with none of these is no plugin.
-const PLUGIN_PARTS: [&str; 5] = [MANIFEST, "hooks/hooks.json", "skills", "commands", "agents"];
+const PLUGIN_PARTS: [&str; 5] =
+    [".claude-plugin", "hooks/hooks.json", "skills", "commands", "agents"];
 
 pub struct Source {
     pub kind: SourceKind,
