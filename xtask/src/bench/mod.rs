@@ -1,5 +1,6 @@
 //! Benchmarks of a release build. Each compares what it measures within one run.
 
+mod convert;
 mod host;
 mod pack;
 
@@ -11,11 +12,14 @@ pub enum Benchmark {
     Host(host::Options),
     /// The pack's processor time and peak memory per event, beside oh-my-claudecode's
     Pack(pack::Options),
+    /// Converting a plugin of 10,000 files, beside `cp -r`
+    Convert(convert::Options),
 }
 
 pub fn run(benchmark: Option<Benchmark>) -> Result<()> {
     match &benchmark.unwrap_or(Benchmark::Host(host::Options::default())) {
         Benchmark::Host(options) => host::run(options),
         Benchmark::Pack(options) => pack::run(options),
+        Benchmark::Convert(options) => convert::run(options),
     }
 }
