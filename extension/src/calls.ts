@@ -41,10 +41,14 @@ export function rewrap(call: Call, used: string, original: Input): Input {
   return used === call.name ? call.input : { ...original, content: JSON.stringify(call.input) };
 }
 
+export function needsLookUp({ name }: Call): boolean {
+  return name === "todo" || name.startsWith("mcp__");
+}
+
 /** Adds what must be looked up. */
 export async function completeCall(session: Session, call: Call): Promise<Call> {
+  if (!needsLookUp(call)) return call;
   if (call.name === "todo") return { ...call, todos: todoChange(session, call.input) };
-  if (!call.name.startsWith("mcp__")) return call;
   const { MCPManager } = await importOmp("mcp");
   const manager = MCPManager.instance();
   const known = manager?.getTools().find(({ name }) => name === call.name);

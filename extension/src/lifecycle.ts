@@ -97,8 +97,8 @@ async function end(session: Session, reason: string): Promise<void> {
 
 /** SessionEnd fires once the switch is certain, and by then the old history is gone. */
 function mirrorWhileItLasts(session: Session): void {
-  if (!session.workspace?.events.has("SessionEnd")) return;
-  for (const update of session.mirror.news()) session.bridge.tell({ transcript: update });
+  const { workspace, mirror } = session;
+  if (workspace?.events.has("SessionEnd") && mirror.isBehind) mirror.catchUp(false);
 }
 
 function replace(binding: Binding, ctx: ExtensionContext, source: string): void {

@@ -105,9 +105,11 @@ export class Session {
     if (!this.workspace) await this.open();
     const mirrored = this.workspace?.events.size === 0 ? [] : [this.root];
     if (this.root !== this && event.type.startsWith("subagent")) mirrored.push(this);
-    const transcripts = mirrored.flatMap((session) => session.mirror.news());
-    const body = { session: this.#describe(), transcripts, event };
-    const effects = await this.bridge.request(this, body, signal ?? undefined);
+    const mirrors = mirrored.map(({ mirror }) => mirror).filter((mirror) => mirror.isBehind);
+    const body = { session: this.#describe(), transcriptFollows: mirrors.length > 0, event };
+    const reply = this.bridge.request(this, body, signal ?? undefined);
+    for (const mirror of mirrors) mirror.catchUp(mirror === mirrors.at(-1));
+    const effects = await reply;
     this.#take(effects);
     return effects;
   }

@@ -10,7 +10,7 @@ import type {
 import { interceptExecution } from "./approvals.ts";
 import type { Binding } from "./binding.ts";
 import { Cancelled } from "./bridge.ts";
-import { completeCall, describeCall, type Input, isRecord, rewrap } from "./calls.ts";
+import { completeCall, describeCall, type Input, isRecord, needsLookUp, rewrap } from "./calls.ts";
 import { setting } from "./host.ts";
 import { notifyWhileWaiting } from "./notifications.ts";
 import { onPatiently } from "./patience.ts";
@@ -86,8 +86,8 @@ function isQuiet({ workspace }: Session, { name }: Call): boolean {
 async function consult(session: Session, event: CallEvent, described: Call): Promise<Verdict> {
   const { signal } = session;
   try {
-    await session.catchUp();
-    let call = await completeCall(session, described);
+    if (!session.isStarted || session.hasMoved) await session.catchUp();
+    let call = needsLookUp(described) ? await completeCall(session, described) : described;
     if (isQuiet(session, call)) return {};
     const effects = await session.demand({ type: "toolCall", call }, signal);
     const { workspace } = session;

@@ -3,6 +3,7 @@
 import type { SessionEntry } from "@oh-my-pi/pi-coding-agent";
 import { describeCall, isRecord } from "./calls.ts";
 import type { Session } from "./session.ts";
+import { describeError } from "./user.ts";
 import type { Entry, EntryBody, TranscriptUpdate } from "./wire.ts";
 
 /** A long history goes in parts of about this many characters, to keep the engine small. */
@@ -21,11 +22,26 @@ export class Mirror {
     this.#session = session;
   }
 
-  /** What to send with a request. It costs only as much as there is news. */
-  news(): TranscriptUpdate[] {
+  get isBehind(): boolean {
+    const { ctx, bridge } = this.#session;
+    if (this.isFrozen) return false;
+    return this.#epoch !== bridge.epoch || this.#lastSent !== ctx.sessionManager.getLeafId();
+  }
+
+  /** Sends the news. It costs only as much as there is of it. */
+  catchUp(completes: boolean): void {
+    const { bridge } = this.#session;
+    try {
+      bridge.tell({ transcript: { update: this.#sendAllButTheLastPart(), completes } });
+    } catch (error) {
+      bridge.tell({ transcript: { update: null, completes } });
+      this.#session.warn(`hooks will find no current transcript: ${describeError(error)}.`);
+    }
+  }
+
+  #sendAllButTheLastPart(): TranscriptUpdate {
     const { ctx, bridge, id, agent, cwd, root } = this.#session;
     const manager = ctx.sessionManager;
-    if (this.isFrozen) return [];
     const known = this.#epoch === bridge.epoch ? this.#lastSent : null;
     const fresh: SessionEntry[] = [];
     let entry = manager.getLeafEntry();
@@ -47,13 +63,13 @@ export class Mirror {
     let size = 0;
     for (const described of fresh.reverse().flatMap((own) => describeEntry(own) ?? [])) {
       if (size > PART_SIZE) {
-        bridge.tell({ transcript: update });
+        bridge.tell({ transcript: { update, completes: false } });
         [update, size] = [{ ...update, fromStart: false, entries: [] }, 0];
       }
       update.entries.push(described);
       size += sizeOf(described.body);
     }
-    return update.fromStart || update.entries.length > 0 ? [update] : [];
+    return update;
   }
 }
 

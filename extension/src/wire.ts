@@ -4,7 +4,11 @@ export const VERSION = "0.1.0";
 
 export type HookEvent = "Setup" | "SessionStart" | "InstructionsLoaded" | "UserPromptSubmit" | "UserPromptExpansion" | "PreSkillShellCommand" | "PreToolUse" | "PermissionRequest" | "PermissionDenied" | "PostToolUse" | "PostToolUseFailure" | "PostToolBatch" | "SubagentStart" | "SubagentStop" | "TaskCreated" | "TaskCompleted" | "TeammateIdle" | "Stop" | "StopFailure" | "Interrupt" | "PreCompact" | "PostCompact" | "PreModelSwitch" | "PostModelSwitch" | "Notification" | "MessageDisplay" | "ConfigChange" | "CwdChanged" | "FileChanged" | "DirectoryAdded" | "WorktreeCreate" | "WorktreeRemove" | "Elicitation" | "ElicitationResult" | "SessionEnd";
 
-export type ToEngine = { "configure": { workspace: string, host: HostFacts, } } | { "request": Request } | { "transcript": TranscriptUpdate } | { "cancel": { id: number, } } | { "done": { id: number, value: unknown, error: string | null, } } | { "close": { session: number, } } | "shutdown";
+export type ToEngine = { "configure": { workspace: string, host: HostFacts, } } | { "request": Request } | { "transcript": { update: TranscriptUpdate | null,
+/**
+ * It ends what a request announced with `transcriptFollows`.
+ */
+completes: boolean, } } | { "cancel": { id: number, } } | { "done": { id: number, value: unknown, error: string | null, } } | { "close": { session: number, } } | "shutdown";
 
 export type ToExtension = { "type": "hello", version: string, } | { "type": "interest" } & Interest | { "type": "unusable", workspace: string, message: string, } | { "type": "reply", id: number, effects: Effects, } | { "type": "failure", id: number, message: string, } | { "type": "late", session: number | null, effects: Effects, } | { "type": "errand", id: number, request: number | null, errand: Errand, } | { "type": "abandon", id: number, } | { "type": "started", pid: number, } | { "type": "ended", pid: number, } | { "type": "status", request: number, text: string, };
 
@@ -34,9 +38,9 @@ export type Ability = "agent-identity" | "live-session" | "approvals" | "turn-ga
 
 export type Request = { id: number, session: Session,
 /**
- * What the session and its top-level session have added since they last told.
+ * No hook gets its input before the `transcript` that `completes` this.
  */
-transcripts: Array<TranscriptUpdate>, event: HostEvent, };
+transcriptFollows: boolean, event: HostEvent, };
 
 export type Session = {
 /**

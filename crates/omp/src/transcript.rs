@@ -1,11 +1,11 @@
 //! A copy of the conversation in Claude Code's format, for `transcript_path`.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use hookrig_engine::environment::Places;
@@ -22,6 +22,8 @@ const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 /// Holds a folder of sessions for each converted extension.
 pub const CONVERTED_SESSIONS: &str = "converted";
+/// Past this, a guard runs with a stale transcript rather than not at all.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// Holds a session's environment files, long context and subagents' transcripts.
 pub fn session_dir(places: &Places, session_id: &str) -> PathBuf {
@@ -53,29 +55,36 @@ pub fn prune(places: &Places) {
     }
 }
 
-/// Updates are queued as they arrive, and written by whichever request first needs them.
+/// Writes the copies, and holds hooks' input back until they are current.
 #[derive(Default)]
 pub struct Transcripts {
-    queue: Mutex<VecDeque<TranscriptUpdate>>,
     /// The uuid of each file's last line.
     last_lines: Mutex<HashMap<PathBuf, String>>,
+    /// An update is announced and not yet written. They never overlap.
+    is_behind: Mutex<bool>,
+    caught_up: Condvar,
 }
 
 impl Transcripts {
-    pub fn enqueue(&self, updates: impl IntoIterator<Item = TranscriptUpdate>) {
-        lock(&self.queue).extend(updates);
+    pub fn write(&self, places: &Places, update: &TranscriptUpdate) -> io::Result<()> {
+        let mut last_lines = lock(&self.last_lines);
+        let path = path(places, &update.session_id, update.agent_id.as_deref());
+        let mut last = last_lines.remove(&path).filter(|_| !update.from_start);
+        let outcome = write(&path, update, &places.home, &mut last);
+        last_lines.extend(last.map(|uuid| (path, uuid)));
+        outcome
     }
 
-    pub fn flush(&self, places: &Places) -> io::Result<()> {
-        let mut last_lines = lock(&self.last_lines);
-        let mut outcome = Ok(());
-        loop {
-            let Some(update) = lock(&self.queue).pop_front() else { return outcome };
-            let path = path(places, &update.session_id, update.agent_id.as_deref());
-            let mut last = last_lines.remove(&path).filter(|_| !update.from_start);
-            outcome = outcome.and(write(&path, &update, &places.home, &mut last));
-            last_lines.extend(last.map(|uuid| (path, uuid)));
+    pub fn set_behind(&self, is_behind: bool) {
+        *lock(&self.is_behind) = is_behind;
+        if !is_behind {
+            self.caught_up.notify_all();
         }
+    }
+
+    pub fn wait_until_current(&self) {
+        let is_behind = lock(&self.is_behind);
+        drop(self.caught_up.wait_timeout_while(is_behind, LONGEST_WAIT, |is_behind| *is_behind));
     }
 }
 

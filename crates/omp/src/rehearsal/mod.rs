@@ -227,13 +227,12 @@ fn write_transcript(
     let entry =
         |body| Entry { id: random_id(), timestamp: "2026-01-01T00:00:00.000Z".to_owned(), body };
     let entries = bodies.into_iter().map(entry).collect();
-    let transcripts = Transcripts::default();
-    transcripts.enqueue([TranscriptUpdate {
+    let update = TranscriptUpdate {
         session_id,
         agent_id: None,
         cwd: cwd.to_owned(),
         from_start: true,
         entries,
-    }]);
-    transcripts.flush(places)
+    };
+    Transcripts::default().write(places, &update)
 }

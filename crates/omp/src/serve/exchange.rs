@@ -129,11 +129,11 @@ impl<'a> Exchange<'a> {
                 text: printable(text).into_owned(),
             });
         }
-        let write_transcript = || self.workspace.flush(&self.server.transcripts);
+        let await_transcript = || self.server.transcripts.wait_until_current();
         let start = &self.snapshot.discovery.start;
         let firing = self.server.journal.begin(start, occasion, &live, self.tool.as_deref());
         let runs =
-            self.runner(occasion.event, firing.clone()).run(occasion, &hooks, write_transcript);
+            self.runner(occasion.event, firing.clone()).run(occasion, &hooks, await_transcript);
         firing.log(&runs);
 
         let is_spent = |run: &&Run| {

@@ -99,16 +99,21 @@ impl Server {
         };
         match serde_json::from_slice(line) {
             Ok(ToEngine::Configure { workspace, host }) => self.configure(workspace, host),
-            Ok(ToEngine::Request(mut request)) => {
-                self.transcripts.enqueue(std::mem::take(&mut request.transcripts));
+            Ok(ToEngine::Request(request)) => {
+                if request.transcript_follows {
+                    self.transcripts.set_behind(true);
+                }
                 let cancel = Cancel::default();
                 lock(&self.requests).insert(request.id, cancel.clone());
                 return Step::Answer(request, cancel);
             }
-            Ok(ToEngine::Transcript(update)) => {
-                self.transcripts.enqueue([update]);
-                if let Some(workspace) = lock(&self.workspaces).values().next() {
-                    workspace.flush(&self.transcripts);
+            Ok(ToEngine::Transcript { update, completes }) => {
+                let workspace = lock(&self.workspaces).values().next().cloned();
+                if let (Some(workspace), Some(update)) = (workspace, update) {
+                    workspace.mirror(&self.transcripts, &update);
+                }
+                if completes {
+                    self.transcripts.set_behind(false);
                 }
             }
             Ok(ToEngine::Cancel { id }) => {
@@ -121,13 +126,18 @@ impl Server {
                 lock(&self.sessions).remove(&Some(session)).iter().for_each(Cancel::cancel);
             }
             Ok(ToEngine::Shutdown) => return self.close(),
-            Err(error) => self.link.refuse(line, &error),
+            Err(error) => {
+                // It may have been the transcript that hooks wait for.
+                self.transcripts.set_behind(false);
+                self.link.refuse(line, &error);
+            }
         }
         Step::ReadOn
     }
 
     fn close(&self) -> Step {
         self.link.close();
+        self.transcripts.set_behind(false);
         lock(&self.sessions).values().for_each(Cancel::cancel);
         Step::End
     }
@@ -166,9 +176,5 @@ impl Server {
             Err(message) => ToExtension::Failure { id, message: message.to_owned() },
         });
         lock(&self.requests).remove(&id);
-        // Where no hook ran, nothing has written the entries yet.
-        if let Some(workspace) = workspace {
-            workspace.flush(&self.transcripts);
-        }
     }
 }

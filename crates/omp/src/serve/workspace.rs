@@ -17,7 +17,7 @@ use hookrig_protocol::Event;
 use super::link::{Link, NO_LIMIT};
 use crate::discovery::Discovery;
 use crate::transcript::Transcripts;
-use crate::wire::{Errand, Interest, ToExtension};
+use crate::wire::{Errand, Interest, ToExtension, TranscriptUpdate};
 
 /// More findings than this at once are left to the doctor.
 const FINDINGS_SHOWN: usize = 8;
@@ -72,8 +72,8 @@ impl Workspace {
         self.announce(&current);
     }
 
-    pub fn flush(&self, transcripts: &Transcripts) {
-        if let Err(error) = transcripts.flush(&self.snapshot().discovery.places) {
+    pub fn mirror(&self, transcripts: &Transcripts, update: &TranscriptUpdate) {
+        if let Err(error) = transcripts.write(&self.snapshot().discovery.places, update) {
             self.tell_once([format!(
                 "hooks will find no current transcript, as it cannot be written: {error}"
             )]);

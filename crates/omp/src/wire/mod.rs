@@ -31,8 +31,12 @@ pub enum ToEngine {
         host: HostFacts,
     },
     Request(Box<Request>),
-    /// History that is too long to ride on a request.
-    Transcript(TranscriptUpdate),
+    /// What a session's history has gained. It follows its request, so that hooks start meanwhile.
+    Transcript {
+        update: Option<TranscriptUpdate>,
+        /// It ends what a request announced with `transcriptFollows`.
+        completes: bool,
+    },
     /// Nobody waits for this request any more.
     Cancel {
         id: u32,
@@ -153,8 +157,9 @@ pub enum Ability {
 pub struct Request {
     pub id: u32,
     pub session: Session,
-    /// What the session and its top-level session have added since they last told.
-    pub transcripts: Vec<TranscriptUpdate>,
+    /// No hook gets its input before the `transcript` that `completes` this.
+    #[serde(default)]
+    pub transcript_follows: bool,
     pub event: HostEvent,
 }
 
