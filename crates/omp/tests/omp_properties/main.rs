@@ -1,0 +1,10 @@
+//! What must hold of tool translation and of the wire, for any input. Seeded.
+
+mod translation;
+mod wire;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}

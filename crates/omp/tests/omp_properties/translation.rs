@@ -1,0 +1,109 @@
+//! OMP's calls to Claude Code's, and back.
+
+use std::path::Path;
+
+use hookrig_omp::tools::{Input, Surroundings, Translation};
+use hookrig_omp::wire::{Call, Errand};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+fn call(name: &str, input: Value) -> Call {
+    Call { name: name.to_owned(), input: serde_json::from_value(input).unwrap(), ..Call::default() }
+}
+
+fn views(call: &Call, surroundings: Surroundings<'_>) -> Vec<Input> {
+    Translation::before(call, surroundings)
+        .unwrap()
+        .views
+        .into_iter()
+        .map(|view| view.input)
+        .collect()
+}
+
+/// A call, one of Claude's fields in it, and another value for that field.
+fn changes() -> impl Strategy<Value = (Call, &'static str, Value)> {
+    let (text, path) = ("\\PC{1,12}", "/nowhere(/[a-z é]{0,4}[a-z]){1,3}");
+    prop_oneof![
+        (text, text, 1..9000).prop_map(|(command, value, seconds)| {
+            (
+                call("bash", json!({"command": command, "env": {"A": value}})),
+                "timeout",
+                json!(seconds * 1000),
+            )
+        }),
+        (text, text).prop_map(|(old, new)| (
+            call("bash", json!({"command": old, "cwd": "sub"})),
+            "command",
+            json!(new)
+        )),
+        (path, 1..99, 1..99).prop_map(|(path, from, count)| (
+            call("read", json!({"path": format!("{path}:{from}+5")})),
+            "limit",
+            json!(count)
+        )),
+        (path, path).prop_map(|(old, new)| (
+            call("read", json!({"path": format!("{old}:3-9")})),
+            "file_path",
+            json!(new)
+        )),
+        (path, path, text).prop_map(|(old, new, content)| (
+            call("write", json!({"path": old, "content": content})),
+            "file_path",
+            json!(new)
+        )),
+        (text, text).prop_map(|(old, new)| (
+            call("grep", json!({"pattern": old, "path": "src", "case": false})),
+            "pattern",
+            json!(new)
+        )),
+        (text, text).prop_map(|(old, new)| (
+            call("glob", json!({"path": old})),
+            "pattern",
+            json!(new)
+        )),
+        (text, "[a-s]{1,8}").prop_map(|(task, agent)| {
+            (
+                call("task", json!({"context": "c", "tasks": [{"name": "n", "task": task}]})),
+                "subagent_type",
+                json!(agent),
+            )
+        }),
+    ]
+}
+
+fn file_text() -> impl Strategy<Value = String> {
+    (vec("[ab]?", 0..12), any::<bool>())
+        .prop_map(|(lines, ends)| lines.join("\n") + if ends { "\n" } else { "" })
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(400))]
+
+    #[test]
+    fn omp_runs_what_the_hook_asked_for((original, field, value) in changes()) {
+        let surroundings = Surroundings { cwd: Path::new("/nowhere"), home: Path::new("/nowhere"), ask_host: &|_| unreachable!() };
+        let mut wanted = views(&original, surroundings);
+        wanted[0].insert(field.to_owned(), value);
+        let input = Translation::before(&original, surroundings).unwrap().rewrite(&wanted, surroundings).unwrap();
+        let seen = views(&Call { input, ..original }, surroundings);
+        let claudes = |input: &Input| {
+            ["command", "timeout", "file_path", "offset", "limit", "content", "pattern", "-i", "prompt", "subagent_type", "cwd"]
+                .map(|name| input.get(name).cloned())
+        };
+        prop_assert_eq!(claudes(&seen[0]), claudes(&wanted[0]));
+    }
+
+    #[test]
+    fn claudes_edit_would_make_the_same_change(before in file_text(), after in file_text()) {
+        prop_assume!(!before.is_empty());
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.txt"), &before).unwrap();
+        let preview = |_: Errand| Ok(json!({"mode": "hashline", "files": [{"path": "a.txt", "after": after, "guessed": false}]}));
+        let surroundings = Surroundings { cwd: folder.path(), home: folder.path(), ask_host: &preview };
+        let view = &views(&call("edit", json!({"input": ""})), surroundings)[0];
+        let (old, new) = (view["old_string"].as_str().unwrap(), view["new_string"].as_str().unwrap());
+        prop_assert_eq!(before.matches(old).count(), 1);
+        prop_assert_eq!(before.replace(old, new), after);
+    }
+}

@@ -1,0 +1,112 @@
+//! Each target takes any text, and must neither panic nor hang.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use hookrig_engine::answer::Answer;
+use hookrig_engine::configuration::Configuration;
+use hookrig_engine::document::parse_frontmatter;
+use hookrig_engine::environment::Places;
+use hookrig_engine::files::Files;
+use hookrig_engine::hook::Level;
+use hookrig_engine::load::Loader;
+use hookrig_engine::matcher::Matcher;
+use hookrig_engine::process::{Ending, Output};
+use hookrig_engine::rule::{Anchors, Rule};
+use hookrig_omp::tools::Translation;
+use hookrig_omp::wire::Call;
+use serde_json::json;
+
+pub type Target = fn(&str);
+
+pub const TARGETS: [(&str, Target); 6] = [
+    ("settings", settings),
+    ("frontmatter", frontmatter),
+    ("answer", answer),
+    ("matching", matching),
+    ("shell", shell),
+    ("paths", paths),
+];
+const NOWHERE: &str = "/nowhere";
+
+fn load(text: &str) -> Configuration {
+    let file = Path::new(NOWHERE).join("settings.json");
+    let places = Places::new(&[("HOME", NOWHERE)].into_iter().collect()).expect("HOME is set");
+    let mut loader = Loader::new(
+        &places,
+        Path::new(NOWHERE),
+        Files::with_pinned([(file.clone(), Some(text.into()))].into()),
+    );
+    loader.add_settings(&file, Level::Project);
+    loader.finish(|_| None)
+}
+
+fn settings(text: &str) {
+    for finding in load(text).findings {
+        assert!(text.get(finding.location.span).is_some(), "a finding lies outside its file");
+    }
+}
+
+fn frontmatter(text: &str) {
+    let mut findings = Vec::new();
+    let document = parse_frontmatter(Path::new(NOWHERE), text, &mut findings);
+    let spans = findings.into_iter().map(|finding| finding.location.span);
+    for span in spans.chain(document.map(|document| document.root.span)) {
+        assert!(text.get(span).is_some(), "a span lies outside its file");
+    }
+}
+
+fn answer(text: &str) {
+    static HOOKS: LazyLock<Configuration> = LazyLock::new(|| {
+        let group = json!([{"hooks": [{"type": "command", "command": "x"}, {"type": "prompt", "prompt": "x"}]}]);
+        let events = ["PreToolUse", "PermissionRequest", "PostToolUse", "SessionStart", "Stop"];
+        load(&json!({"hooks": events.into_iter().map(|event| (event, group.clone())).collect::<serde_json::Value>()}).to_string())
+    });
+    let output = Output { stdout: text.to_owned(), ..Ending::Exited(0).into() };
+    for hook in &HOOKS.hooks {
+        Answer::read(hook, &output);
+    }
+}
+
+/// The first line is a matcher or a rule, and the rest is what it is tried on.
+fn matching(text: &str) {
+    let (pattern, subject) = text.split_once('\n').unwrap_or((text, "Bash"));
+    if let Ok(matcher) = Matcher::parse(pattern) {
+        matcher.matches(&hookrig_engine::text::shortened(subject, 128));
+    }
+    if let Ok(rule) = Rule::parse(pattern) {
+        let input =
+            json!({"command": subject, "file_path": subject, "url": subject, "pattern": subject});
+        rule.covers(&input, Anchors { project: Path::new("/"), home: Path::new("/") });
+    }
+}
+
+fn shell(text: &str) {
+    hookrig_shell::rule_fires("git push *", text);
+    hookrig_shell::exit_1_is_an_answer(text);
+}
+
+fn paths(text: &str) {
+    for name in ["read", "write", "edit"] {
+        let input = [("path".to_owned(), text.into()), ("input".to_owned(), text.into())]
+            .into_iter()
+            .collect();
+        let call = Call { name: name.to_owned(), input, ..Call::default() };
+        Translation::in_brief(&call, Path::new(NOWHERE), Path::new(NOWHERE));
+    }
+}
+
+#[test]
+fn every_target_has_seeds_and_survives_them() {
+    for (name, target) in TARGETS {
+        let seeds =
+            std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("seeds").join(name))
+                .unwrap();
+        let texts: Vec<_> =
+            seeds.map(|seed| std::fs::read(seed.unwrap().path()).unwrap()).collect();
+        assert!(!texts.is_empty(), "{name}");
+        for text in texts {
+            target(&String::from_utf8_lossy(&text));
+        }
+    }
+}
