@@ -167,8 +167,12 @@ impl Loader {
             // One such variable would keep every hook from starting.
             let sound_name = !member.key.is_empty() && !member.key.contains(['=', '\0']);
             let Some(text) = text.filter(|text| sound_name && !text.contains('\0')) else {
-                let wanted = "a name without \"=\" and a string";
-                self.misshapen(setting.document, &member.value, "a variable", wanted);
+                self.findings.push(Finding::error(
+                    "invalid-setting",
+                    setting.document.locate(&member.value.span),
+                    format!("the variable {:?} cannot be set, so it is skipped", member.key),
+                    "Give it a string with no NUL character, and a name with no \"=\"",
+                ));
                 continue;
             };
             let key = format!("env.{}", member.key);

@@ -8,6 +8,7 @@ mod bash;
 mod change;
 mod edit;
 mod edit_syntax;
+mod kind;
 mod paths;
 mod read;
 mod sample;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
+use self::kind::{Kind, kind_of, plain_name};
 use crate::wire::{Call, Errand, ToolResult};
 
 pub use agent::{agent_aliases, claude_agent_type};
@@ -26,52 +28,10 @@ pub use bash::output_of as bash_output;
 pub use change::FileChange;
 pub use edit::{Preview, PreviewedFile};
 
+pub use kind::{CLAUDE_NAMES, TABLE, names_of, names_of_tool};
 pub use sample::{omp_name, replaced_output, sample_response};
 
 pub type Input = Map<String, Value>;
-
-/// OMP's tools and what hooks see them as, for the manual.
-pub const TABLE: [(&str, &str, &str); 14] = [
-    (
-        "`bash`",
-        "Bash",
-        "`env` is also spelt as an `export` before the command; `cwd` is also the event's `cwd`",
-    ),
-    ("`hub` start, `debug` launch", "Bash", "The program and its arguments, quoted"),
-    ("`hub` send, `write` to `proc://`", "Bash", "The text that is typed into the process"),
-    (
-        "`read` of a file",
-        "Read",
-        "A selector becomes `offset` and `limit`; a list of files fires once a file",
-    ),
-    ("`read` of a URL", "WebFetch", "`prompt` is empty"),
-    ("`read` of `skill://NAME`", "Skill", "Starts the skill's frontmatter hooks"),
-    ("`write`", "Write", "An internal URL stands in `file_path` as written"),
-    ("`edit`, in all five modes", "Edit", "Once a file; a move is a deletion and a creation"),
-    ("`write` to `xd://resolve`", "Edit", "What `ast_edit` has staged, once a file"),
-    ("`grep`, `glob`", "Grep, Glob", "Grep's `output_mode` is always `content`"),
-    ("`web_search`", "WebSearch", "`results` holds OMP's text"),
-    ("`todo`, `ask`", "TodoWrite, AskUserQuestion", "`todos` is the whole list as it will be"),
-    ("`task`", "Agent (and Task)", "Once for each task of a batch"),
-    ("An MCP tool, also through `xd://`", "`mcp__SERVER__TOOL`", "With the server's own spelling"),
-];
-
-/// Every name of Claude Code's that some OMP call is given.
-pub const CLAUDE_NAMES: [&str; 13] = [
-    "Bash",
-    "Read",
-    "WebFetch",
-    "Skill",
-    "Write",
-    "Edit",
-    "Grep",
-    "Glob",
-    "WebSearch",
-    "TodoWrite",
-    "AskUserQuestion",
-    "Agent",
-    "Task",
-];
 
 /// A call as Claude Code would have made it.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,29 +67,6 @@ pub struct Surroundings<'a> {
     pub cwd: &'a Path,
     pub home: &'a Path,
     pub ask_host: &'a dyn Fn(Errand) -> Result<Value, String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
-    Bash,
-    Program,
-    Typing,
-    Read,
-    Fetch,
-    Skill,
-    Write,
-    Edit,
-    StagedEdit,
-    Grep,
-    Glob,
-    WebSearch,
-    Todo,
-    Ask,
-    Agent,
-    /// Hooks get its input as it is.
-    Plain,
-    /// Part of OMP's own workings.
-    Unseen,
 }
 
 /// One OMP call, and the calls of Claude's that it stands for.
@@ -287,85 +224,6 @@ impl<'a> Translation<'a> {
         };
         Some(vec![json!({"type": "text", "text": text?})])
     }
-}
-
-/// The names that a call answers to.
-pub fn names_of(call: &Call) -> Vec<String> {
-    let names: &[&str] = match kind_of(call) {
-        Kind::Program | Kind::Typing if call.name != "write" => &["Bash", &call.name],
-        Kind::Bash | Kind::Program | Kind::Typing => &["Bash"],
-        Kind::Read => &["Read"],
-        Kind::Fetch => &["WebFetch"],
-        Kind::Skill => &["Skill"],
-        Kind::Write => &["Write"],
-        Kind::Edit | Kind::StagedEdit => &["Edit"],
-        Kind::Grep => &["Grep"],
-        Kind::Glob => &["Glob"],
-        Kind::WebSearch => &["WebSearch"],
-        Kind::Todo => &["TodoWrite"],
-        Kind::Ask => &["AskUserQuestion"],
-        Kind::Agent => &["Agent", "Task"],
-        Kind::Plain => return vec![plain_name(call)],
-        Kind::Unseen => &[],
-    };
-    names.iter().map(|name| (*name).to_owned()).collect()
-}
-
-/// The names that any call of this call's tool could answer to.
-pub fn names_of_tool(call: &Call) -> Vec<String> {
-    let names: &[&str] = match call.name.as_str() {
-        "read" => &["Read", "WebFetch", "Skill"],
-        "write" => &["Write", "Edit", "Bash"],
-        "hub" | "debug" => &["Bash", &call.name],
-        "todo" => &["TodoWrite"],
-        _ => return names_of(call),
-    };
-    names.iter().map(|name| (*name).to_owned()).collect()
-}
-
-fn kind_of(call: &Call) -> Kind {
-    let field = |name: &str| text(&call.input, name);
-    match call.name.as_str() {
-        "bash" => Kind::Bash,
-        "hub" if field("op") == "start" => Kind::Program,
-        "hub"
-            if field("op") == "send" && !field("name").is_empty() && !field("text").is_empty() =>
-        {
-            Kind::Typing
-        }
-        "debug" if field("action") == "launch" => Kind::Program,
-        "read" if read::url_of(field("path")).is_some() => Kind::Fetch,
-        "read" if read::skill_of(field("path")).is_some() => Kind::Skill,
-        "read" => Kind::Read,
-        "write" => match paths::split_scheme(paths::without_header(field("path")).trim()) {
-            Some((scheme, "resolve")) if scheme == "xd" => Kind::StagedEdit,
-            // Another device: if it runs a tool, that call follows.
-            Some((scheme, _)) if scheme == "xd" => Kind::Unseen,
-            Some((scheme, id)) if scheme == "proc" && !id.trim_end_matches('/').contains('/') => {
-                Kind::Typing
-            }
-            _ => Kind::Write,
-        },
-        "edit" | "apply_patch" => Kind::Edit,
-        "grep" => Kind::Grep,
-        "glob" => Kind::Glob,
-        "web_search" => Kind::WebSearch,
-        "todo" if field("op") == "view" => Kind::Unseen,
-        "todo" => Kind::Todo,
-        "ask" => Kind::Ask,
-        "task" => Kind::Agent,
-        // A subagent's end, which SubagentStop judges.
-        "yield" => Kind::Unseen,
-        _ => Kind::Plain,
-    }
-}
-
-fn plain_name(call: &Call) -> String {
-    let Some(mcp) = &call.mcp else { return call.name.clone() };
-    let spell = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-    // OMP calls a plugin's server `plugin:server`.
-    let owner = if mcp.server.contains(':') { "plugin_" } else { "" };
-    format!("mcp__{owner}{}__{}", spell(&mcp.server), spell(&mcp.tool))
 }
 
 /// A string, content blocks or an MCP result, as content blocks.
