@@ -10,6 +10,8 @@ const BACKTRACK_LIMIT: usize = 100_000;
 pub struct Matcher {
     text: String,
     form: Form,
+    /// No shorter subject can match. Most hooks of a large set are ruled out by this alone.
+    shortest: usize,
 }
 
 #[derive(Debug)]
@@ -41,19 +43,20 @@ impl Matcher {
                 Form::Expression(expression)
             }
         };
-        Ok(Self { text: text.to_owned(), form })
+        let shortest = if matches!(form, Form::Expression(_)) { literal_start(text) } else { 0 };
+        Ok(Self { text: text.to_owned(), form, shortest })
     }
 
     /// FileChanged's matcher, which lists file names and is never an expression.
     pub fn file_names(text: &str) -> Self {
         let everything = text.is_empty() || text == "*";
         let form = if everything { Form::Everything } else { Form::Names(split(text, &['|'])) };
-        Self { text: text.to_owned(), form }
+        Self { text: text.to_owned(), form, shortest: 0 }
     }
 
     /// The matcher of an event that ignores it.
     pub fn ignored(text: &str) -> Self {
-        Self { text: text.to_owned(), form: Form::Everything }
+        Self { text: text.to_owned(), form: Form::Everything, shortest: 0 }
     }
 
     /// As written; empty where there was none.
@@ -75,6 +78,7 @@ impl Matcher {
 
     pub fn matches(&self, subject: &str) -> bool {
         match &self.form {
+            _ if subject.len() < self.shortest => false,
             Form::Everything => true,
             Form::Names(names) => names.iter().any(|name| name == subject),
             Form::Expression(expression) => expression.find(subject).is_some(),
@@ -87,6 +91,13 @@ impl Matcher {
 fn split(text: &str, separators: &[char]) -> Vec<String> {
     let names = text.split(separators).map(str::trim);
     names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+/// How many plain characters every match of an expression starts with.
+fn literal_start(expression: &str) -> usize {
+    let plain = expression.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    // The last may be optional, and an alternative may need none.
+    if expression.contains('|') { 0 } else { plain.count().saturating_sub(1) }
 }
 
 /// Whether backtracking could be worse than a small power of the subject's length: there is a

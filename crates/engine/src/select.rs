@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::configuration::Configuration;
 use crate::hook::{Hook, Scope};
-use crate::rule::Anchors;
+use crate::rule::{Anchors, Rule};
 
 /// One firing of an event.
 #[derive(Clone, Debug)]
@@ -88,6 +88,17 @@ pub fn consider(
     occasion: &Occasion,
     live: &Live,
 ) -> Vec<(Arc<Hook>, Fate)> {
+    fates(configuration, occasion, live)
+        .into_iter()
+        .map(|(hook, fate)| (Arc::clone(hook), fate))
+        .collect()
+}
+
+fn fates<'a>(
+    configuration: &'a Configuration,
+    occasion: &Occasion,
+    live: &Live,
+) -> Vec<(&'a Arc<Hook>, Fate)> {
     let subjects = occasion.subjects();
     let home = &configuration.places.home;
     let mut winners = HashMap::new();
@@ -114,7 +125,7 @@ pub fn consider(
                     Fate::Duplicate(Arc::clone(winner))
                 }
             };
-            (Arc::clone(hook), fate)
+            (hook, fate)
         })
         .collect();
     fates.reverse();
@@ -123,14 +134,14 @@ pub fn consider(
 
 /// The hooks that run.
 pub fn select(configuration: &Configuration, occasion: &Occasion, live: &Live) -> Vec<Arc<Hook>> {
-    let fates = consider(configuration, occasion, live).into_iter();
-    fates.filter(|(_, fate)| matches!(fate, Fate::Runs)).map(|(hook, _)| hook).collect()
+    let fates = fates(configuration, occasion, live).into_iter();
+    fates.filter(|(_, fate)| matches!(fate, Fate::Runs)).map(|(hook, _)| Arc::clone(hook)).collect()
 }
 
 /// Whether the hook could fire for a tool of one of these names, given the right input.
 pub fn could_match(hook: &Hook, names: &[&str]) -> bool {
-    let rule = hook.handler.rule.as_ref();
-    matcher_fits(hook, names) && rule.is_none_or(|rule| names.contains(&rule.tool()))
+    let names_its_tool = |rule: &Rule| names.contains(&rule.tool());
+    matcher_fits(hook, names) && hook.handler.rule.as_ref().is_none_or(names_its_tool)
 }
 
 /// The later hook that always runs in this one's place, if there is one.

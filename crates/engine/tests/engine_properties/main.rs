@@ -75,7 +75,7 @@ proptest! {
 
     #[test]
     fn the_bounded_engine_agrees_with_javascript(parts in vec("(\\(a\\|b\\)|\\(ab\\)|\\(\\?!b\\)a|[ab.])[*+?]?", 1..5), subject in "[ab]{0,6}") {
-        let expression = format!("^{}$", parts.concat());
+        let expression = format!("{}$", parts.concat());
         let wanted = regress::Regex::new(&expression).unwrap().find(&subject).is_some();
         prop_assert_eq!(Matcher::parse(&expression).unwrap().matches(&subject), wanted);
     }
