@@ -1,6 +1,6 @@
 /** The `hookrig serve` child, and the JSON lines to and from it. */
 
-import { findEngine, type Options, remedyFor, type Variables } from "./launch.ts";
+import { findEngine, type Options, type Variables } from "./launch.ts";
 import { describeError } from "./user.ts";
 import { type ToEngine, type ToExtension, VERSION } from "./wire.ts";
 
@@ -26,7 +26,7 @@ export class Engine {
   constructor(options: Options, variables: Variables, listener: Listener) {
     const file = findEngine(options, variables);
     this.#listener = listener;
-    this.#remedy = remedyFor(options);
+    this.#remedy = options.remedy;
     try {
       // Detached, a hook that opens the terminal fails where it would otherwise be suspended.
       this.#child = Bun.spawn([file, "serve", ...options.arguments], {

@@ -3,7 +3,7 @@
 type Modules = typeof import("./omp-modules.ts");
 export type OmpModule<Name extends keyof Modules> = Awaited<ReturnType<Modules[Name]>>;
 
-let loadModules = (): Promise<Modules> => import("./omp-modules.ts");
+let loadModules: () => Promise<Modules>;
 
 export function importOmpWith(load: () => Promise<Modules>): void {
   loadModules = load;

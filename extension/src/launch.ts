@@ -47,12 +47,5 @@ export function findEngine(options: Options, variables: Variables): string {
   }
   const found = Bun.which("hookrig", { PATH: variables.PATH ?? "" });
   if (found) return found;
-  throw new Error(`hookrig ${VERSION} is not on the PATH. ${remedyFor(options)}`);
-}
-
-/** A package from git ships no engine, and is the source from which to build one. */
-export function remedyFor(options: Options): string {
-  const crate = join(import.meta.dir, "..", "..", "crates", "hookrig");
-  if (!options.searchesPath || !existsSync(crate)) return options.remedy;
-  return `Run: cargo install --locked --path '${crate.replaceAll("'", "'\\''")}'`;
+  throw new Error(`hookrig ${VERSION} is not on the PATH. ${options.remedy}`);
 }

@@ -22,6 +22,13 @@ pub struct Installation {
     pub version: String,
 }
 
+impl Installation {
+    /// Where it keeps its engine. A package from git has none, and uses the one on the PATH.
+    pub fn engine(&self) -> Option<PathBuf> {
+        (!self.folder.join("Cargo.toml").exists()).then(|| self.folder.join(binary_path()))
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum InstallError {
     #[error("{0} exists and was not made by `hookrig install`; move it away first")]

@@ -9,6 +9,7 @@ use hookrig_shell::{Line, Part, Word};
 
 use super::{Checker, Root, span_of};
 use crate::document::Node;
+use crate::files::is_executable;
 use crate::handler::{Command, Shell};
 use crate::run::substitute;
 
@@ -301,17 +302,6 @@ fn script_index(words: &[String]) -> Option<usize> {
         word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
     let is_path = has_ending || word.starts_with(['/', '$', '~']) && word.contains('/');
     (is_path && !word.starts_with('-') && !word.contains(':') && word != "/").then_some(index)
-}
-
-#[cfg(unix)]
-fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_executable(path: &Path) -> bool {
-    path.is_file()
 }
 
 fn has_windows_shebang(path: &Path) -> bool {

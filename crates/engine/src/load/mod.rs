@@ -125,7 +125,8 @@ impl Loader {
         host_obstacle: impl Fn(&Hook) -> Option<Obstacle>,
     ) -> Configuration {
         for hook in &mut self.hooks {
-            let switched_off = obstacles::switched_off(hook, &self.settings, disabled);
+            let switched_off =
+                obstacles::switched_off(hook, &self.settings, disabled, &self.places.program);
             hook.obstacle = switched_off.or(hook.obstacle.take()).or_else(|| host_obstacle(hook));
         }
         // Last, so that no duplicate elsewhere can change a managed hook's options.

@@ -8,7 +8,12 @@ use crate::rule::wildcard_matches;
 
 const ASK_ADMINISTRATOR: &str = "Ask whoever manages this machine's policy";
 
-pub fn switched_off(hook: &Hook, settings: &Settings, disabled: &Disabled) -> Option<Obstacle> {
+pub fn switched_off(
+    hook: &Hook,
+    settings: &Settings,
+    disabled: &Disabled,
+    program: &str,
+) -> Option<Obstacle> {
     let plugin = hook.source.plugin.as_ref();
     let required_plugin = plugin.is_some_and(|plugin| {
         settings.enabled_plugins.get(&plugin.id) == Some(&(true, Level::Policy))
@@ -34,7 +39,7 @@ pub fn switched_off(hook: &Hook, settings: &Settings, disabled: &Disabled) -> Op
             return by_policy("strictPluginOnlyCustomization", location);
         }
         if let Some(name) = disabled.switch_of(hook) {
-            let remedy = format!("Run `hookrig enable {}`", hookrig_shell::quote(name));
+            let remedy = format!("Run `{program} enable {}`", hookrig_shell::quote(name));
             return Some(Obstacle::new(Cause::Disabled, "you disabled it", remedy));
         }
     }

@@ -9,7 +9,8 @@ use crate::render::print;
 
 /// Remove hookrig's extension from OMP
 ///
-/// What you have trusted or disabled is kept for a later install.
+/// What you have trusted or disabled is kept for a later install. An OMP that is running keeps
+/// its hooks until it ends.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

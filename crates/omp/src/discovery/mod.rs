@@ -16,6 +16,7 @@ use hookrig_engine::load::{Loader, Markdown};
 use crate::convert::Bundle;
 use crate::extension::binary_path;
 use crate::folders::{BadProfile, Folders};
+use crate::install;
 use crate::support;
 use crate::wire::HostFacts;
 
@@ -72,11 +73,15 @@ impl Discovery {
 
     fn new(
         environment: &Environment,
-        places: Places,
+        mut places: Places,
         folders: Folders,
         start: &Path,
         host: HostFacts,
     ) -> Self {
+        // `omp install` puts nothing on the PATH.
+        if let Some(engine) = install::packaged(&folders).and_then(|package| package.engine()) {
+            places.program = hookrig_shell::quote(&engine.to_string_lossy());
+        }
         Self {
             approximate: host.approximate || support::environment_approximates(environment),
             start: start.to_owned(),

@@ -1,6 +1,7 @@
 //! What is sound in Claude Code's terms, and still will not do what was meant in OMP.
 
 use hookrig_engine::configuration::Configuration;
+use hookrig_engine::files::is_executable;
 use hookrig_engine::finding::{Severity, nearest};
 use hookrig_engine::hook::{Cause, Hook, Obstacle};
 use hookrig_engine::select::could_match;
@@ -8,7 +9,6 @@ use hookrig_protocol::Event;
 
 use super::Warning;
 use crate::discovery::Discovery;
-use crate::extension::binary_path;
 use crate::install::{self, Installation};
 use crate::tools::CLAUDE_NAMES;
 use crate::wire::VERSION;
@@ -55,29 +55,44 @@ fn installation_fault(discovery: &Discovery) -> Option<Warning> {
     if !discovery.host.version.is_empty() || discovery.converted.is_some() {
         return None;
     }
-    let error = |rule, message: String| Warning {
-        severity: Severity::Error,
-        ..Warning::general(rule, message, "Run `hookrig install`")
+    let error = |rule, message: String, remedy: &str| {
+        Some(Warning { severity: Severity::Error, ..Warning::general(rule, message, remedy) })
     };
-    let Some(Installation { folder, version }) = installation(discovery) else {
+    let Some(installation) = installation(discovery) else {
         let agent = discovery.folders.agent.display();
-        return Some(error(
-            "not-installed",
-            format!("hookrig is not installed in {agent}, so OMP runs no hook"),
-        ));
+        let message = format!("hookrig is not installed in {agent}, so OMP runs no hook");
+        return error("not-installed", message, "Run `hookrig install`");
     };
-    if folder != install::folder(&discovery.folders) {
-        return None;
+    let Installation { folder, version } = &installation;
+    let remedy = if *folder == install::folder(&discovery.folders) {
+        "Run `hookrig install`"
+    } else {
+        "Repeat its `omp install` with `--force`"
+    };
+    match installation.engine() {
+        Some(engine) if !is_executable(&engine) => {
+            let engine = engine.display();
+            let message =
+                format!("{engine} is missing or not executable, so tool calls are blocked");
+            error("engine-missing", message, remedy)
+        }
+        _ if version == VERSION => None,
+        Some(_) => {
+            let message = format!("OMP runs hookrig {version}, and this is {VERSION}");
+            Some(Warning::general("other-version", message, remedy))
+        }
+        None => {
+            let message = format!(
+                "OMP needs hookrig {version} on the PATH, and with this one, {VERSION}, tool calls are blocked"
+            );
+            let source = hookrig_shell::quote(&folder.join("crates/hookrig").to_string_lossy());
+            error(
+                "other-version",
+                message,
+                &format!("Run `cargo install --locked --path {source}`"),
+            )
+        }
     }
-    if !folder.join(binary_path()).is_file() {
-        return Some(error(
-            "engine-missing",
-            format!("{} has lost its engine, so tool calls are blocked", folder.display()),
-        ));
-    }
-    let message = format!("OMP runs hookrig {version}, and this is {VERSION}");
-    (version != VERSION)
-        .then(|| Warning::general("other-version", message, "Run `hookrig install`"))
 }
 
 fn unguarded_eval(configuration: &Configuration) -> Option<Warning> {

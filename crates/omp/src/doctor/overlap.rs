@@ -24,8 +24,9 @@ pub fn warnings(discovery: &Discovery, configuration: &Configuration) -> Vec<War
             .runnable()
             .any(|hook| hook.source.plugin.as_ref().is_some_and(|own| own.root == plugin.root))
     };
+    let program = &configuration.places.program;
     let disable =
-        |plugin: &Plugin| format!("`hookrig disable {}`", hookrig_shell::quote(&plugin.id));
+        |plugin: &Plugin| format!("`{program} disable {}`", hookrig_shell::quote(&plugin.id));
     let plugins: Vec<_> = configuration.plugins.iter().filter(has_hooks).collect();
     let packages = packages(discovery);
     let mut warnings = Vec::new();
@@ -118,9 +119,9 @@ fn converted_twins(folder: &Path, configuration: &Configuration) -> Vec<Warning>
     }
     let warning = |(what, name): (String, &str)| {
         let message = format!("{what} runs twice, as {place} is a converted copy of it");
-        let name = hookrig_shell::quote(name);
+        let (program, name) = (&configuration.places.program, hookrig_shell::quote(name));
         let remedy =
-            format!("Run `hookrig disable {name}`, which spares the copy, or remove the copy");
+            format!("Run `{program} disable {name}`, which spares the copy, or remove the copy");
         Warning::general("overlap", message, remedy)
     };
     twins.into_iter().map(warning).collect()
