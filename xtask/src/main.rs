@@ -4,6 +4,7 @@ mod bench;
 mod cases;
 mod conformance;
 mod demo;
+mod package;
 mod test;
 mod workspace;
 
@@ -20,6 +21,8 @@ enum Task {
     Test,
     /// Run the case files and the live tests on real agents
     Conformance(conformance::Options),
+    /// Build the npm archives that `omp install` takes
+    Package(package::Options),
     /// Measure a release build
     Bench {
         #[command(subcommand)]
@@ -31,6 +34,7 @@ fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Demo => demo::run(),
         Task::Test => test::run(),
+        Task::Package(options) => package::run(&options),
         Task::Bench { benchmark } => bench::run(benchmark),
         Task::Conformance(options) => conformance::run(&options),
     };

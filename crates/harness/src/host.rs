@@ -79,6 +79,11 @@ impl Host {
     }
 }
 
+/// This machine, as JavaScript's `${process.platform}-${process.arch}` spells it.
+pub fn platform() -> Result<&'static str> {
+    Ok(Platform::current()?.node)
+}
+
 /// This machine, as the names of platform packages spell it.
 struct Platform {
     node: &'static str,

@@ -21,9 +21,9 @@ mod stage;
 
 pub use case::{case_files, load_case, runs_on};
 pub use driver::{Chat, Rpc, Terminal};
-pub use host::Host;
+pub use host::{Host, platform};
 pub use model::text_of;
 pub use npm::package;
-pub use process::{Finished, require, wait_until};
+pub use process::{Finished, Living, living_with, require, wait_until};
 pub use rig::Rig;
 pub use stage::Stage;

@@ -1,14 +1,14 @@
 //! Finding programs, waiting with a deadline, and children that end with their owner.
 
-use std::env;
 use std::io::{Read, Seek};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -53,6 +53,36 @@ pub fn wait_until(limit: Duration, mut condition: impl FnMut() -> bool) -> bool 
         thread::sleep(POLL);
     }
     true
+}
+
+/// A process that has not ended.
+#[derive(Debug)]
+pub struct Living {
+    /// Its id.
+    pub pid: i32,
+    /// Its arguments, with spaces between them.
+    pub command: String,
+}
+
+impl Living {
+    /// Sends it SIGKILL.
+    pub fn kill(&self) {
+        let _ = Pid::from_raw(self.pid).map(|pid| kill_process(pid, Signal::KILL));
+    }
+}
+
+/// The processes that were started with this `HOME`, wherever they are in the tree. Linux only.
+pub fn living_with(home: &Path) -> Vec<Living> {
+    let wanted = format!("HOME={}", home.display());
+    let read = |folder: fs::DirEntry| {
+        let pid = folder.file_name().to_str()?.parse().ok()?;
+        // A zombie has no environment any more.
+        let variables = fs::read(folder.path().join("environ")).ok()?;
+        variables.split(|byte| *byte == 0).find(|entry| *entry == wanted.as_bytes())?;
+        let words = fs::read(folder.path().join("cmdline")).ok()?;
+        Some(Living { pid, command: String::from_utf8_lossy(&words).replace('\0', " ") })
+    };
+    fs::read_dir("/proc").expect("this test needs /proc").flatten().filter_map(read).collect()
 }
 
 /// The standard output of a command that must succeed.

@@ -18,7 +18,7 @@ use crate::case::{Case, Placeholders, Turn};
 use crate::check::{Check, json_records, tail};
 use crate::model::Model;
 use crate::network::Network;
-use crate::process::{Finished, finish, wait_until};
+use crate::process::{Finished, Living, finish, living_with, wait_until};
 use crate::{Host, Rig};
 
 /// A scratch root with `home/`, `project/` and `log/`, served by a scripted model.
@@ -119,6 +119,20 @@ impl Stage {
     #[track_caller]
     pub fn wait_for(&self, checks: &Value) {
         self.expect_within(self.limit(), checks);
+    }
+
+    /// The stage's living processes whose command line has this text in it.
+    pub fn running(&self, text: &str) -> Vec<Living> {
+        let mut all = living_with(&self.path("home"));
+        all.retain(|process| process.command.contains(text));
+        all
+    }
+
+    /// Waits until there is no such process. With an empty text, that is no process at all.
+    #[track_caller]
+    pub fn wait_for_none_running(&self, text: &str) {
+        let are_gone = wait_until(self.limit(), || self.running(text).is_empty());
+        assert!(are_gone, "left running: {:#?}", self.running(text));
     }
 
     /// Lets the model send the answers marked `"hold": name`, now and from now on.

@@ -1,0 +1,63 @@
+//! Each way to install hookrig, from a scratch home to a guard that blocks a call in real OMP.
+//!
+//! The engines are debug builds, which take the same routes in a fraction of the time.
+
+mod archive;
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use hookrig_harness::{Host, Rig, Stage};
+use serde_json::{Value, json};
+
+const PACKAGE: &str = "home/.omp/plugins/node_modules/hookrig";
+
+/// A home with nothing of hookrig's, whose user has a guard. The model tries one call a run.
+fn stage() -> Stage {
+    let attempt =
+        [json!({"tool": "Bash", "input": {"command": "touch ran"}}), json!({"say": "done"})];
+    Rig::new(Host::Omp).stage(&json!({
+        "files": {"home/.claude/settings.json": guard("USER-GUARD")},
+        "model": attempt.iter().cycle().take(16).cloned().collect::<Value>(),
+    }))
+}
+
+fn guard(reason: &str) -> Value {
+    let handler = json!({"type": "command", "command": format!("echo {reason} >&2; exit 2")});
+    json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [handler]}]}})
+}
+
+#[track_caller]
+fn assert_blocked_with(stage: &Stage, reason: &str) {
+    stage.print("go");
+    stage.expect(&json!([{"absent": "project/ran"}, {"request": -1, "contains": reason}]));
+}
+
+#[track_caller]
+fn assert_unguarded_and_nothing_runs(stage: &Stage) {
+    stage.print("go");
+    stage.expect(&json!([{"exists": "project/ran"}]));
+    stage.wait_for_none_running("");
+}
+
+/// An empty folder that keeps its path from run to run.
+fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install").join(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// Runs a program outside any stage, as the developer.
+#[track_caller]
+fn succeed(command: &mut Command) -> String {
+    // Cargo described this test in these. Build scripts that watch them would run again.
+    for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_")) {
+        command.env_remove(name);
+    }
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}

@@ -1,0 +1,93 @@
+//! `cargo install` and `omp install`, each from a git repository.
+
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+use hookrig_harness::Stage;
+use serde_json::json;
+
+use crate::{PACKAGE, assert_blocked_with, assert_unguarded_and_nothing_runs};
+use crate::{scratch, stage, succeed};
+
+/// The working tree as one commit. The same tree gives the same commit, so cargo builds it once.
+static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let repository = scratch("repository").join("hookrig.git");
+    let git = |line: &str| {
+        let mut git = Command::new("git");
+        git.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+            .envs([("GIT_DIR", repository.as_path()), ("GIT_WORK_TREE", Path::new("."))])
+            .envs(["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"].map(|name| (name, "/dev/null")))
+            .envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "@0 +0000")));
+        succeed(git.args(["-c", "user.name=test", "-c", "user.email="]).args(line.split(' ')))
+    };
+    git("init --initial-branch=main");
+    git("add --all");
+    git("commit --message=Test");
+    repository
+});
+
+/// What `cargo install` made of it.
+static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let root = scratch("cargo");
+    let url = format!("file://{}", REPOSITORY.display());
+    // Not the workspace's own folder, whose `hookrig` other tests are running.
+    let builds = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install/builds");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["install", "--locked", "--git", &url, "hookrig", "--debug"]);
+    succeed(cargo.arg("--root").arg(&root).arg("--target-dir").arg(builds));
+    root.join("bin/hookrig")
+});
+
+#[test]
+fn cargo_install_and_hookrig_install_guard_until_uninstalled() {
+    let stage = stage();
+    fs::copy(&*BINARY, stage.path("hookrig")).unwrap();
+    stage.shell("../hookrig install");
+    assert_blocked_with(&stage, "USER-GUARD");
+
+    // An OMP that is open meanwhile keeps its guards, and takes its engine along when it ends.
+    let mut open = stage.rpc();
+    open.turn("go");
+    stage.shell("../hookrig uninstall");
+    open.call(json!({"type": "new_session"}));
+    open.turn("go");
+    stage.expect(&json!([{"absent": "project/ran"}, {"request": -1, "contains": "USER-GUARD"}]));
+    open.close();
+    assert_unguarded_and_nothing_runs(&stage);
+}
+
+#[test]
+fn a_package_from_git_names_the_command_for_its_engine_and_then_uses_it() {
+    let stage = stage();
+    install_from_git(&stage);
+    let source = format!("<<root>>/{PACKAGE}/crates/hookrig");
+    assert_blocked_with(&stage, &format!("Run `cargo install --locked --path '{source}'`"));
+    stage.expect(&json!([
+        {"exists": format!("{PACKAGE}/Cargo.lock")},
+        {"exists": format!("{PACKAGE}/crates/hookrig/Cargo.toml")},
+        {"absent": "home/.omp/plugins/node_modules/typescript"},
+    ]));
+
+    fs::create_dir(stage.path("bin")).unwrap();
+    symlink(&*BINARY, stage.path("bin/hookrig")).unwrap();
+    stage.shell("PATH=<<root>>/bin:$PATH omp --model anthropic/claude-sonnet-4-5 -p go");
+    stage.expect(&json!([{"absent": "project/ran"}, {"request": -1, "contains": "USER-GUARD"}]));
+}
+
+fn install_from_git(stage: &Stage) {
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let url = format!("git://127.0.0.1:{port}/repository/hookrig.git");
+    let mut daemon = stage.command("git");
+    daemon.args(["daemon", "--export-all", "--listen=127.0.0.1", &format!("--port={port}")]);
+    daemon.arg(format!("--base-path={}", REPOSITORY.ancestors().nth(2).unwrap().display()));
+    let mut daemon = daemon.stderr(Stdio::null()).spawn().unwrap();
+    stage.wait_for(&json!([{"shell": format!("git ls-remote {url}")}]));
+    let installed = stage.command("omp").args(["install", &url]).output().unwrap();
+    stage.running("daemon").iter().for_each(hookrig_harness::Living::kill);
+    daemon.wait().unwrap();
+    assert!(installed.status.success(), "{}", String::from_utf8_lossy(&installed.stderr));
+}
