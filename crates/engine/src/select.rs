@@ -144,18 +144,21 @@ pub fn could_match(hook: &Hook, names: &[&str]) -> bool {
     matcher_fits(hook, names) && hook.handler.rule.as_ref().is_none_or(names_its_tool)
 }
 
-/// The later hook that always runs in this one's place, if there is one.
-pub fn standing_twin<'a>(
-    configuration: &'a Configuration,
-    hook: &Arc<Hook>,
-) -> Option<&'a Arc<Hook>> {
-    let later = configuration.hooks.iter().rev().take_while(|other| !Arc::ptr_eq(other, hook));
-    let mut alike = later.filter(|other| other.obstacle.is_none() && other.event == hook.event);
-    alike.find(|other| {
-        (other.matcher.matches_everything() || other.matcher.text() == hook.matcher.text())
-            && (other.source.scope == Scope::Always || other.source.scope == hook.source.scope)
-            && other.duplicate_key() == hook.duplicate_key()
-    })
+/// Each hook, with the later one that always runs in its place, if there is one.
+pub fn standing_twins(configuration: &Configuration) -> Vec<(&Arc<Hook>, Option<&Arc<Hook>>)> {
+    let mut later = HashMap::<_, Vec<&Arc<Hook>>>::new();
+    let mut twins = Vec::new();
+    for hook in configuration.hooks.iter().rev() {
+        let alike = later.entry((hook.event, hook.duplicate_key())).or_default();
+        let twin = alike.iter().copied().find(|other| {
+            (other.matcher.matches_everything() || other.matcher.text() == hook.matcher.text())
+                && (other.source.scope == Scope::Always || other.source.scope == hook.source.scope)
+        });
+        alike.extend(Some(hook).filter(|hook| hook.obstacle.is_none() && twin.is_none()));
+        twins.push((hook, twin));
+    }
+    twins.reverse();
+    twins
 }
 
 fn matcher_fits(hook: &Hook, subjects: &[&str]) -> bool {

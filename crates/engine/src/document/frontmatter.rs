@@ -8,7 +8,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use super::{Document, Lines, Member, Node, Shape};
+use super::{Document, Lines, Member, Node, Shape, too_many_values};
 use crate::finding::Finding;
 
 /// Parses the frontmatter of a file that declares hooks there.
@@ -17,6 +17,10 @@ use crate::finding::Finding;
 /// with a bare colon, so many have one, and it must not cost a file its hooks.
 pub fn parse_frontmatter(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Option<Document> {
     let yaml = keep_name_and_hooks(text)?;
+    if let Some(finding) = too_many_values(path, &yaml, &[',', '[', '{', '-', '\n']) {
+        findings.push(finding);
+        return None;
+    }
     let lines = Lines::new(path, text);
     match serde_saphyr::from_str::<Spanned<Yaml>>(&yaml) {
         Ok(root) => Some(Document { root: node(root, text, &lines), lines }),

@@ -8,11 +8,15 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, ast, errors::ParseError};
 use serde_json::Value;
 
-use super::{DEPTH_LIMIT, Document, Lines, Member, Node, Shape};
+use super::{DEPTH_LIMIT, Document, Lines, Member, Node, Shape, too_many_values};
 use crate::finding::Finding;
 
 /// Parses a file's text. An empty file is an empty object.
 pub fn parse_json(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Option<Document> {
+    if let Some(finding) = too_many_values(path, text, &[',', '[', '{']) {
+        findings.push(finding);
+        return None;
+    }
     let lines = Lines::new(path, text);
     let parsed = parse(text, false).or_else(|strict| {
         let parsed = parse(text, true)?;

@@ -8,13 +8,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::finding::Location;
+use crate::finding::{Finding, Location};
 
 pub use frontmatter::parse_frontmatter;
 pub use json::parse_json;
 
 /// The deepest nesting of lists and objects that a file may have.
 pub const DEPTH_LIMIT: usize = 64;
+/// The most values that a file may have. Parsed, each takes a hundred times its size.
+const VALUE_LIMIT: usize = 100_000;
 
 #[derive(Debug)]
 pub struct Document {
@@ -117,6 +119,17 @@ impl Node {
             }
         }
     }
+}
+
+/// Refuses a text before it is parsed, by counting the characters that can begin a value.
+fn too_many_values(path: &Path, text: &str, openers: &[char]) -> Option<Finding> {
+    text.matches(openers).nth(VALUE_LIMIT)?;
+    Some(Finding::error(
+        "too-many-values",
+        Location::start_of(path),
+        format!("this file has more than the limit of {VALUE_LIMIT} values, so it is not loaded"),
+        "Move the bulk into a script",
+    ))
 }
 
 /// Turns byte offsets into line numbers.

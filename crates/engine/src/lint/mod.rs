@@ -83,7 +83,8 @@ pub fn faults<'a>(
             home: &configuration.places.home,
             env: &configuration.settings.env,
         };
-        let is_wanted = |node: &Node| hooks.iter().any(|hook| hook.location.span == node.span);
+        let starts: BTreeSet<_> = hooks.iter().map(|hook| hook.location.span.start).collect();
+        let is_wanted = |node: &Node| starts.contains(&node.span.start);
         let mut checker = Checker { document: &document, site, findings: &mut findings };
         checker.declarations(&is_wanted);
     }

@@ -15,6 +15,8 @@ use serde_json::json;
 const SHOWN: [usize; 3] = [1000, 80, 200];
 /// A message quotes the file, which may hold a very long value.
 const MESSAGE_SHOWN: usize = 400;
+/// For one file.
+const FINDINGS_SHOWN: usize = 200;
 
 pub fn text(findings: &[Finding], cwd: &Path) -> String {
     let mut text = String::new();
@@ -22,8 +24,12 @@ pub fn text(findings: &[Finding], cwd: &Path) -> String {
         let file = &of_file[0].location.file;
         let source = Files::default().read(file).ok().flatten().unwrap_or_default();
         let path = one_line(&relative(file, cwd)).into_owned();
-        for finding in of_file {
+        let (shown, rest) = of_file.split_at(of_file.len().min(FINDINGS_SHOWN));
+        for finding in shown {
             let _ = writeln!(text, "{}\n", one(finding, &path, &source));
+        }
+        if !rest.is_empty() {
+            let _ = writeln!(text, "{path} has {} more; --json lists them.\n", rest.len());
         }
     }
     text

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use hookrig_engine::configuration::{Authority, Configuration, FileKind, TrustState};
 use hookrig_engine::finding::{Finding, Severity};
 use hookrig_engine::hook::{Cause, Hook, Level, Scope};
-use hookrig_engine::select::standing_twin;
+use hookrig_engine::select::standing_twins;
 use hookrig_engine::{journal, lint};
 use hookrig_protocol::Event;
 use serde::Serialize;
@@ -128,8 +128,8 @@ impl Report {
                 Vec::new()
             },
         };
-        for hook in &configuration.hooks {
-            report.place(hook, configuration);
+        for (hook, twin) in standing_twins(configuration) {
+            report.place(hook, twin);
         }
         report.note_last_firings(configuration);
         let faults = lint::faults(configuration, configuration.runnable().map(|hook| &**hook));
@@ -155,12 +155,12 @@ impl Report {
         }
     }
 
-    fn place(&mut self, hook: &Arc<Hook>, configuration: &Configuration) {
+    fn place(&mut self, hook: &Arc<Hook>, twin: Option<&Arc<Hook>>) {
         let entry = HookEntry::from(&**hook);
         if let Some(obstacle) = hook.obstacle.clone().or_else(|| advice::never_matches(hook)) {
             let (cause, reason, remedy) = (obstacle.cause, obstacle.reason, obstacle.remedy);
             self.will_not_run.push(Obstructed { hook: entry, cause, reason, remedy });
-        } else if let Some(twin) = standing_twin(configuration, hook) {
+        } else if let Some(twin) = twin {
             self.duplicates.push(Duplicate { hook: entry, kept: HookEntry::from(&**twin) });
         } else {
             self.hooks.entry(hook.event).or_default().push(entry);
