@@ -1,6 +1,6 @@
 //! A handler's `if`: one permission rule, such as `Bash(git *)` or `Edit(src/**)`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
@@ -72,7 +72,22 @@ impl Rule {
     }
 }
 
+/// A link on either side must be no way around the rule.
 fn covers_path(pattern: &str, path: &Path, anchors: Anchors<'_>) -> bool {
+    let (project, home) = (without_links(anchors.project), without_links(anchors.home));
+    let real = Anchors { project: &project, home: &home };
+    covers_spelling(pattern, path, anchors) || covers_spelling(pattern, &without_links(path), real)
+}
+
+/// The real path of a file that need not exist yet.
+fn without_links(path: &Path) -> PathBuf {
+    let real = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors()
+        .find_map(real)
+        .map_or_else(|| path.to_owned(), |real| real.components().collect())
+}
+
+fn covers_spelling(pattern: &str, path: &Path, anchors: Anchors<'_>) -> bool {
     let (base, line) = if let Some(rest) = pattern.strip_prefix("//") {
         (path.ancestors().last().unwrap_or(path), format!("/{rest}"))
     } else if let Some(rest) = pattern.strip_prefix("~/") {
@@ -80,7 +95,10 @@ fn covers_path(pattern: &str, path: &Path, anchors: Anchors<'_>) -> bool {
     } else {
         (anchors.project, pattern.strip_prefix("./").unwrap_or(pattern).to_owned())
     };
-    let Ok(relative) = path.strip_prefix(base) else { return false };
+    let Ok(relative) = path.strip_prefix(base) else {
+        // Outside the project, Claude Code takes the pattern for a wildcard on the whole path.
+        return wildcard_matches(&pattern.to_lowercase(), &path.to_string_lossy().to_lowercase());
+    };
     // Braces are plain text in a rule, and alternatives to the glob library.
     let line = line.replace('{', "[{]").replace('}', "[}]");
     let mut builder = GitignoreBuilder::new("");
@@ -131,6 +149,10 @@ mod tests {
             ("//etc/**", "/etc/passwd", true),
             ("//etc/**", "/p/etc/passwd", false),
             ("~/.ssh/*", "/h/.ssh/key", true),
+            ("*.env", "/out/.env", true),
+            ("**/*.env", "/out/.env", true),
+            (".env", "/out/.env", false),
+            ("src/**", "/out/src/a.ts", false),
         ] {
             let input = json!({"file_path": path});
             assert_eq!(covers(&format!("Edit({pattern})"), &input), wanted, "{pattern} {path}");

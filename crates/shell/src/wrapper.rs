@@ -25,6 +25,7 @@ struct Wrapper {
 }
 
 const WRAPPERS: &[Wrapper] = &[
+    Wrapper { name: "builtin", switches: "", options: "", long_switches: "", long_options: "" },
     Wrapper { name: "command", switches: "p", options: "", long_switches: "", long_options: "" },
     Wrapper {
         name: "env",
