@@ -3,7 +3,8 @@
 import { isRecord } from "./calls.ts";
 import { importOmp } from "./import-omp.ts";
 import { askJudge } from "./judge.ts";
-import { currentTag, previewEdit, previewStaged } from "./preview.ts";
+import { filesEndingWith } from "./locate.ts";
+import { currentTag, previewEdit, previewResolution, previewStaged } from "./preview.ts";
 import type { Session } from "./session.ts";
 import { textOf } from "./transcript.ts";
 import type { Errand } from "./wire.ts";
@@ -24,6 +25,12 @@ export async function doErrand(
       return previewEdit(session, errand.input);
     case "previewStaged":
       return previewStaged(session);
+    case "previewResolution":
+      return previewResolution(session, errand.id, errand.content);
+    case "locate": {
+      const files = await filesEndingWith(session.cwd, errand.end);
+      return files.length === 1 ? files[0] : null;
+    }
     case "tag":
       return currentTag(session, errand.path);
     case "relay":

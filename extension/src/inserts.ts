@@ -92,7 +92,7 @@ async function prepare(
       const text = textOf(results.find(({ toolCallId }) => toolCallId === block.id)?.content);
       return { call: describeCall(block.id, block.name, block.arguments), text };
     });
-    if (calls.length > 0 && session.wants("PostToolBatch"))
+    if (calls.length > 0 && !session.isHalted && session.wants("PostToolBatch"))
       await session.send({ type: "toolBatch", calls });
     if (session.isHalted && !session.live?.agent.addBeforeModelCall) session.ctx.abort();
   }

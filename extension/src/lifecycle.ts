@@ -136,7 +136,7 @@ function watchLiveSession(binding: Binding, live: AgentSession): void {
   live.agent.addBeforeModelCall?.(() => {
     const session = binding.current;
     if (!session?.isHalted) return undefined;
-    session.isHalted = false;
+    if (!session.agent) session.isHalted = false;
     return { stop: true };
   });
 }

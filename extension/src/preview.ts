@@ -1,23 +1,26 @@
 /** What an edit would do, by OMP's own engine and without touching the disk. */
 
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
+import type { ToolSession } from "@oh-my-pi/pi-coding-agent";
 import type { EditStore } from "@oh-my-pi/pi-natives";
 import type { Input } from "./calls.ts";
 import { setting } from "./host.ts";
 import { importOmp } from "./import-omp.ts";
+import { filesEndingWith } from "./locate.ts";
 import type { Session } from "./session.ts";
 import type { Preview, PreviewedFile } from "./wire.ts";
 
 const TAG = /#([0-9a-f]{4})\b/gi;
 const DEFAULT_THRESHOLD = 0.95;
 
-/** The edit tool's fields that its type does not show. */
+/** The fields of the edit and write tools that their types do not show. */
 interface EditTool {
   name: string;
   mode?: string;
-  session?: { editStore?: EditStore };
+  session?: Pick<ToolSession, "conflictHistory"> & { editStore?: EditStore };
 }
 
 function editTool(session: Session): EditTool | undefined {
@@ -35,7 +38,14 @@ export async function previewEdit(session: Session, input: Input): Promise<Previ
   // them it recovers from a stale tag just as OMP will.
   const store = new natives.EditStore();
   const tags = new Set([...json.matchAll(TAG)].map((match) => String(match[1]).toUpperCase()));
-  for (const file of paths.map((path) => resolve(session.cwd, path))) {
+  // For a header whose file is not there, OMP takes a file of the same name and tag.
+  const isAstray = (path: string) =>
+    mode === "hashline" && !path.includes("://") && !existsSync(absolute(session, path));
+  const astray = paths.filter(isAstray);
+  const namesakes = await Promise.all(
+    astray.map((path) => filesEndingWith(session.cwd, basename(path)).catch(() => [])),
+  );
+  for (const file of [...paths.map((path) => absolute(session, path)), ...namesakes.flat()]) {
     for (const tag of tags) {
       const text = tool?.session?.editStore?.byHashText(file, tag);
       if (typeof text === "string") store.recordSnapshot(file, text);
@@ -69,6 +79,7 @@ export async function previewEdit(session: Session, input: Input): Promise<Previ
     edit.close();
   }
 
+  if (astray[0] !== undefined) throw new Error(`${astray[0]} does not exist. Give its full path.`);
   // The edit may yet succeed, so hooks hear of every path that it names.
   const named = new Set([
     ...paths,
@@ -79,6 +90,13 @@ export async function previewEdit(session: Session, input: Input): Promise<Previ
     mode,
     files: [...named].map((path) => ({ path, after: added(path).join("\n"), guessed: true })),
   };
+}
+
+function absolute(session: Session, path: string): string {
+  return resolve(
+    session.cwd,
+    path.replace(/^~(?=\/)/, () => homedir()),
+  );
 }
 
 function modeOf(input: Input): string {
@@ -94,8 +112,28 @@ export async function currentTag(session: Session, path: string): Promise<string
   );
 }
 
+export function previewResolution(session: Session, id: string, content: string): Preview {
+  if (id === "*" && session.staged.awaits("read")) {
+    throw new Error("a read of this step may add conflicts. Resolve them in a step of their own.");
+  }
+  // All tools of a session share this object.
+  const tool: EditTool | undefined = session.live?.getToolByName("write") ?? editTool(session);
+  const conflicts = tool?.session?.conflictHistory?.entries() ?? [];
+  const meant = conflicts.filter(
+    (conflict) => id === "*" || conflict.id === Number.parseInt(id, 10),
+  );
+  if (meant.length === 0)
+    throw new Error(`no read has shown a conflict ${id}. Read its file first.`);
+  const files = meant.map(({ absolutePath }) => ({
+    path: absolutePath,
+    after: content,
+    guessed: true,
+  }));
+  return { mode: "conflict", files };
+}
+
 export async function previewStaged(session: Session): Promise<Preview> {
-  if (session.staged.isIncomplete) {
+  if (session.staged.awaits("ast_edit")) {
     throw new Error("the ast_edit of this step has not run yet. Resolve it in a step of its own.");
   }
   const { astEdit } = await importOmp("natives");

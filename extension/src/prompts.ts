@@ -50,7 +50,8 @@ export function bindPrompts(binding: Binding): void {
 }
 
 async function prepareTurn(session: Session, text: string): Promise<Session> {
-  session.isHalted = false;
+  // OMP prompts a subagent again until it yields, which must not undo a halt.
+  if (!session.agent) session.isHalted = false;
   session.hasYielded = false;
   await ensureStarted(session);
   const isContinuation = text === session.lastBlockReason;
@@ -76,7 +77,11 @@ async function screen(
   if (session.wants("UserPromptSubmit") || (command && session.wants("UserPromptExpansion"))) {
     const effects = await session.send({ type: "prompt", text, command: command ?? null }, signal);
     if (typeof effects?.block === "string") {
-      if (session.ctx.isIdle() && effects.context.length > 0) session.outbox.store();
+      if (session.ctx.isIdle() && effects.context.length > 0) {
+        session.outbox.store();
+        // OMP saves no session before its first answer.
+        await session.live?.sessionManager.ensureOnDisk().catch(() => {});
+      }
       return false;
     }
     if (effects && isQueued) session.outbox.hold(text, effects.context);

@@ -47,7 +47,7 @@ export class Session {
   restoring: Promise<unknown> | undefined;
   /** A SessionStart hook's `initialUserMessage`, until it is sent. */
   initialMessage: string | undefined;
-  /** The turn ends before its next request. */
+  /** The turn ends before its next request, and so do all of a subagent's until it has ended. */
   isHalted = false;
   /** Stop or SubagentStop has sent the agent back in this turn, and how often since a tool call. */
   wasSentBack = false;

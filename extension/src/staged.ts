@@ -12,16 +12,16 @@ export interface Rewrite {
 
 export class Staged {
   readonly rewrites: Rewrite[] = [];
-  /** `ast_edit` calls that are announced and have not run. */
-  readonly #coming = new Set<string>();
+  /** The tools of the calls that are announced and have not run, by id. */
+  readonly #coming = new Map<string, string>();
 
   /** OMP judges a whole batch first, so a resolve may be judged before there is anything to see. */
-  get isIncomplete(): boolean {
-    return this.#coming.size > 0;
+  awaits(tool: "ast_edit" | "read"): boolean {
+    return this.#coming.values().some((name) => name === tool);
   }
 
   noteCall({ id, name }: Call): void {
-    if (name === "ast_edit") this.#coming.add(id);
+    if (name === "ast_edit" || name === "read") this.#coming.set(id, name);
   }
 
   forget(id: string): void {

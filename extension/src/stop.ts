@@ -39,7 +39,10 @@ export function bindStop(binding: Binding): void {
   pi.events.on("task:subagent:lifecycle", (event) => {
     if (!isRecord(event) || event.status === "started") return;
     const session = [...bridge.sessions].findLast(({ agent }) => agent?.id === event.id);
-    if (!session?.starting || session.hasYielded || !session.wants("SubagentStop")) return;
+    if (!session?.starting) return;
+    const wasHalted = session.isHalted;
+    session.isHalted = false;
+    if (wasHalted || session.hasYielded || !session.wants("SubagentStop")) return;
     session.hasYielded = true;
     void askToStop(session, lastAnswer(session), null);
   });

@@ -7,6 +7,10 @@ use serde_json::{Map, Value};
 
 use crate::answer::{Decision, Notice};
 use crate::run::Run;
+use crate::text::shortened;
+
+/// Past this many characters, a reason would crowd the conversation out of the model's window.
+const REASON_LIMIT: usize = 100_000;
 
 /// Text for the model, and whose it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +18,15 @@ pub struct Context {
     /// The plugin's name. Hooks of settings have none.
     pub plugin: Option<String>,
     pub text: String,
+    /// A reason is shown whole, where long context goes to a file.
+    pub is_reason: bool,
+}
+
+impl Context {
+    /// What the host itself tells the model.
+    pub fn from_host(text: String) -> Self {
+        Self { plugin: None, text, is_reason: false }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,6 +66,8 @@ pub fn merge(payload: &Value, runs: &[Run]) -> Merged {
             Decision::Block(reason) if reason.trim().is_empty() => {
                 Decision::Block(format!("Blocked by the {} hook {}", hook.event, hook.label()))
             }
+            Decision::Block(reason) => Decision::Block(shortened(&reason, REASON_LIMIT).into()),
+            Decision::Ask(reason) => Decision::Ask(shortened(&reason, REASON_LIMIT).into()),
             other => other,
         });
         merged.decision = stronger(hook.event, merged.decision, decision);
@@ -62,9 +77,10 @@ pub fn merge(payload: &Value, runs: &[Run]) -> Merged {
         merged.updated_outputs.splice(..0, outputs);
 
         let plugin = hook.source.plugin.as_ref().map(|plugin| plugin.name.clone());
-        merged.context.extend(
-            answer.context.into_iter().map(|text| Context { plugin: plugin.clone(), text }),
-        );
+        let context = |text, is_reason| Context { plugin: plugin.clone(), text, is_reason };
+        merged.context.extend(answer.context.into_iter().map(|text| context(text, false)));
+        let objection = answer.objection.as_deref().map(|text| shortened(text, REASON_LIMIT));
+        merged.context.extend(objection.map(|text| context(text.into(), true)));
         merged.instructions.extend(answer.instructions);
         // A failed call does not end the turn, whatever its hooks say.
         let halt = answer.halt.filter(|_| hook.event != Event::PostToolUseFailure);

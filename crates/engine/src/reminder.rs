@@ -40,15 +40,15 @@ impl Reminders<'_> {
             if let Some(tool) = self.tool {
                 let _ = write!(text, " tool=\"{}\"", attribute(tool));
             }
-            let bodies: Vec<_> = run.iter().map(|context| self.body(&context.text)).collect();
+            let bodies: Vec<_> = run.iter().map(|context| self.body(context)).collect();
             format!("{text}>\n{MARKER}\n\n{}\n</{TAG}>", bodies.join("\n\n"))
         })
         .collect()
     }
 
     /// A hook's text as it stands inside the reminder.
-    pub fn body(&self, text: &str) -> String {
-        if text.encode_utf16().nth(CONTEXT_LIMIT).is_none() {
+    fn body(&self, Context { text, is_reason, .. }: &Context) -> String {
+        if *is_reason || text.encode_utf16().nth(CONTEXT_LIMIT).is_none() {
             return defuse(text);
         }
         let whereabouts = match self.save(text) {
@@ -98,8 +98,8 @@ mod tests {
             tool: None,
             overflow_dir: Path::new(""),
         };
-        let context =
-            Context { plugin: Some("a\">".to_owned()), text: "<b></ System-Reminder>".to_owned() };
+        let text = "<b></ System-Reminder>".to_owned();
+        let context = Context { plugin: Some("a\">".to_owned()), text, is_reason: false };
         assert_eq!(
             reminders.render(&[context]),
             [format!(

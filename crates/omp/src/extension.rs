@@ -28,6 +28,7 @@ pub const SOURCES: &[(&str, &str)] = &embedded![
     "launch.ts",
     "lifecycle.ts",
     "load.ts",
+    "locate.ts",
     "newer-omp.d.ts",
     "notifications.ts",
     "omp-modules.ts",

@@ -22,6 +22,12 @@ pub fn halt(event: Event, reason: &str) -> String {
     format!("A {event} hook ended the turn{}{reason}", if reason.is_empty() { "." } else { ": " })
 }
 
+/// What the model reads when a hook, such as a formatter, has changed the file that it wrote.
+pub fn rewritten(file: &Path) -> String {
+    let file = file.display();
+    format!("A PostToolUse hook modified {file} after your edit. Read it before you edit it again.")
+}
+
 /// What stays in the history of a prompt that a hook answered with `continue: false`.
 pub fn unanswered(prompt: &str) -> String {
     format!("The user wrote this, and it went unanswered:\n\n{prompt}")

@@ -10,6 +10,8 @@ use super::{Answer, Decision, Tone};
 use crate::finding::nearest;
 
 const SPECIFIC: &str = "hookSpecificOutput";
+const TOP_LEVEL_FIELDS: [&str; 7] =
+    ["continue", "stopReason", "suppressOutput", "systemMessage", "decision", "reason", SPECIFIC];
 const SPECIFIC_FIELDS: [&str; 9] = [
     "additionalContext",
     "permissionDecision",
@@ -23,11 +25,16 @@ const SPECIFIC_FIELDS: [&str; 9] = [
 ];
 
 /// Fills in `answer`, or leaves it alone and says why the output is void.
-pub fn read(answer: &mut Answer, event: Event, text: &str) -> Result<(), String> {
+pub fn read(
+    answer: &mut Answer,
+    event: Event,
+    fails_closed: bool,
+    text: &str,
+) -> Result<(), String> {
     let object = serde_json::from_str(&mend_surrogates(text))
         .map_err(|error| format!("printed something other than one JSON object ({error})"))?;
     let mut read = Answer::default();
-    read_top_level(&mut read, event, Fields(object))
+    read_top_level(&mut read, event, fails_closed, Fields(object))
         .map_err(|why| format!("printed JSON that does not count: {why}"))?;
     *answer = read;
     Ok(())
@@ -39,13 +46,35 @@ pub fn is_async_marker(line: &str) -> bool {
         && serde_json::from_str::<Value>(line).is_ok_and(|value| value["async"] == true)
 }
 
-/// Whether text that does not start as an answer ends as one.
-pub fn follows_other_text(text: &str) -> bool {
-    let start = text.find("\n{").or_else(|| text.find('{'));
-    start.is_some_and(|start| serde_json::from_str::<Map<String, Value>>(&text[start..]).is_ok())
+/// Whether text that starts as an answer is plain text all the same: it does not end as one, or it
+/// is several lines of JSON that say nothing to the agent.
+pub fn only_looks_like_one(text: &str) -> bool {
+    let is_data = |line: &str| {
+        serde_json::from_str::<Map<String, Value>>(line)
+            .is_ok_and(|object| TOP_LEVEL_FIELDS.iter().all(|field| !object.contains_key(*field)))
+    };
+    !text.ends_with('}') || (text.contains('\n') && text.lines().all(is_data))
 }
 
-fn read_top_level(answer: &mut Answer, event: Event, mut fields: Fields) -> Result<(), String> {
+/// Where plain text holds an answer: whether the rest comes "before" or "after" it.
+pub fn side_of_other_text(text: &str) -> Option<&'static str> {
+    let starts_with_one = |text: &str| {
+        let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Map<_, _>>();
+        objects.next().is_some_and(|first| first.is_ok())
+    };
+    if starts_with_one(text) {
+        return Some("after");
+    }
+    let start = text.find("\n{").or_else(|| text.find('{'))?;
+    starts_with_one(&text[start..]).then_some("before")
+}
+
+fn read_top_level(
+    answer: &mut Answer,
+    event: Event,
+    fails_closed: bool,
+    mut fields: Fields,
+) -> Result<(), String> {
     let reason = fields.text("reason")?;
     let decision = fields.choice("decision", &["approve", "block"])?;
     let stop_reason = fields.text("stopReason")?;
@@ -76,6 +105,9 @@ fn read_top_level(answer: &mut Answer, event: Event, mut fields: Fields) -> Resu
             }
             Some(name) => {
                 let text = format!("{SPECIFIC} is dropped: it names {name:?}, and this is {event}");
+                if fails_closed {
+                    return Err(text);
+                }
                 answer.notify(Tone::Failure, text.clone());
                 answer.ignored.push(text);
             }
@@ -162,18 +194,9 @@ fn read_permission(answer: &mut Answer, mut fields: Fields) -> Result<(), String
 fn explain_stray(key: &str, event: Event) -> String {
     let wrapped =
         |field| format!(r#"{{"{SPECIFIC}": {{"hookEventName": "{event}", "{field}": …}}}}"#);
-    let known = [
-        "continue",
-        "stopReason",
-        "suppressOutput",
-        "systemMessage",
-        "decision",
-        "reason",
-        SPECIFIC,
-    ];
     let advice = if let Some(field) = nearest(key, SPECIFIC_FIELDS) {
         format!("write {}", wrapped(field))
-    } else if let Some(field) = nearest(key, known) {
+    } else if let Some(field) = nearest(key, TOP_LEVEL_FIELDS) {
         format!("write {field:?}")
     } else if matches!(key, "message" | "context" | "text" | "output" | "feedback") {
         format!(
@@ -267,7 +290,7 @@ mod tests {
     fn half_a_surrogate_pair_does_not_lose_a_block() {
         let mut answer = Answer::default();
         let text = r#"{"decision": "block", "reason": "\ud83d\ude00 \\ud83d \ud83d"}"#;
-        read(&mut answer, Event::Stop, text).unwrap();
+        read(&mut answer, Event::Stop, false, text).unwrap();
         assert_eq!(answer.decision, Some(Decision::Block("😀 \\ud83d \u{fffd}".to_owned())));
     }
 

@@ -51,6 +51,8 @@ pub struct Answer {
     pub updated_mcp_output: Option<Value>,
     /// For the model.
     pub context: Vec<String>,
+    /// For the model too: why the hook objects to what has already happened.
+    pub objection: Option<String>,
     /// For the compaction summary.
     pub instructions: Option<String>,
     /// `continue: false`, with its `stopReason`.
@@ -75,6 +77,9 @@ impl Answer {
             (Ending::Exited(_), Action::Prompt(judge) | Action::Agent(judge)) => {
                 verdict::read(&mut answer, hook, judge, &output.stdout).err()
             }
+            (Ending::Exited(_), Action::Http(_)) if !is_json_or_nothing(&output.stdout) => {
+                Some("answered with something other than a JSON object".to_owned())
+            }
             (Ending::Exited(code), _) => answer.read_exit(hook, *code, output).err(),
             (Ending::TimedOut(limit), _) => {
                 Some(format!("timed out after {} s", limit.as_secs_f64()))
@@ -85,7 +90,7 @@ impl Answer {
         if let Some(failure) = failure {
             let text = format!("{} hook {} {failure}", hook.event, hook.label());
             if hook.handler.fails_closed {
-                answer.refuse(hook.event, text.clone());
+                answer.fail_closed(hook.event, text.clone());
             }
             answer.notify(Tone::Failure, text);
         }
@@ -100,6 +105,7 @@ impl Answer {
             read.decision.is_some() || read.halt.is_some() || read.updated_input.is_some();
         let Self { mut context, mut notices, terminal_sequence, watch_paths, mut ignored, .. } =
             read;
+        context.extend(read.objection);
         if decides {
             ignored.push(
                 "an async hook decides nothing, as the agent does not wait for it".to_owned(),
@@ -119,7 +125,11 @@ impl Answer {
     /// Fails with what went wrong, to follow "the hook".
     fn read_exit(&mut self, hook: &Hook, code: i32, output: &Output) -> Result<(), String> {
         let stdout = output.stdout.trim_start_matches('\u{feff}').trim();
-        let parsed = stdout.starts_with('{').then(|| json::read(self, hook.event, stdout));
+        let takes_text =
+            matches!(hook.event.facts().plain_text, PlainText::Context | PlainText::Instructions);
+        let is_text = takes_text && !hook.handler.fails_closed && json::only_looks_like_one(stdout);
+        let parsed = (stdout.starts_with('{') && !is_text)
+            .then(|| json::read(self, hook.event, hook.handler.fails_closed, stdout));
         if code == 2 {
             if parsed.is_none() && !stdout.is_empty() && output.stderr.trim().is_empty() {
                 self.ignored.push(
@@ -170,9 +180,10 @@ impl Answer {
         if text.is_empty() {
             return;
         }
-        if json::follows_other_text(text) {
-            let remark = "the JSON is not read, as other text comes before it: send that to stderr";
-            self.ignored.push(remark.to_owned());
+        if let Some(side) = json::side_of_other_text(text) {
+            let remark =
+                format!("the JSON is not read, as other text comes {side} it: send that to stderr");
+            self.ignored.push(remark);
         }
         match event.facts().plain_text {
             PlainText::Context => self.context.push(text.to_owned()),
@@ -185,14 +196,28 @@ impl Answer {
     fn refuse(&mut self, event: Event, reason: String) {
         match event.facts().exit_2 {
             Exit2::Blocks => self.decision = Some(Decision::Block(reason)),
-            Exit2::TellsModel => self.context.push(reason),
+            Exit2::TellsModel => self.objection = Some(reason),
             _ => self.ignored.push(format!("{event} cannot be blocked")),
+        }
+    }
+
+    /// Does what `onFailure: "block"` does on this event.
+    fn fail_closed(&mut self, event: Event, reason: String) {
+        match event {
+            Event::PermissionRequest => self.decision = Some(Decision::Block(reason)),
+            // A block would send the agent back to a hook that fails again.
+            Event::Stop | Event::SubagentStop => {}
+            _ => self.refuse(event, reason),
         }
     }
 
     fn notify(&mut self, tone: Tone, text: String) {
         self.notices.push(Notice { tone, text });
     }
+}
+
+fn is_json_or_nothing(body: &str) -> bool {
+    body.trim_start_matches('\u{feff}').trim().chars().next().is_none_or(|first| first == '{')
 }
 
 /// What a hook that exited with 2 said, and who said it.

@@ -138,7 +138,7 @@ impl Entry {
             trouble: Trouble::of(run),
             elapsed_ms: (elapsed.as_secs_f64() * 1e5).round() / 100.0,
             background,
-            context_bytes: answer.context.iter().map(String::len).sum(),
+            context_bytes: answer.context.iter().chain(&answer.objection).map(String::len).sum(),
             ignored: answer.ignored.iter().take(REMARKS_KEPT).map(|text| kept(text)).collect(),
             recorded: firing.recorded,
         }

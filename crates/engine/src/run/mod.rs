@@ -22,7 +22,7 @@ use crate::process::{Ending, Output, Processes, Running};
 use crate::select::Occasion;
 
 pub use errand::{Delegate, Errand, Outcome};
-pub use variables::{env_files, fill_placeholders, substitute};
+pub use variables::{fill_placeholders, has_env_file, shell_prefix, substitute};
 
 /// SessionEnd holds up the exit, so no `timeout` buys more than this.
 const SESSION_END_CEILING: Duration = Duration::from_mins(1);

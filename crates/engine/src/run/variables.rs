@@ -58,13 +58,20 @@ fn env_file(runner: &Runner, hook: &Hook) -> Option<PathBuf> {
     Some(path)
 }
 
-/// The session's environment files that hold something, in the order in which to run them.
-pub fn env_files(session_dir: &Path) -> Vec<PathBuf> {
+pub fn has_env_file(event: Event) -> bool {
+    ENV_FILE_EVENTS.contains(&event)
+}
+
+/// Shell code that runs those of the session's environment files that hold something.
+///
+/// They are run, and not read into variables, so their size and syntax are the shell's affair.
+pub fn shell_prefix(session_dir: &Path) -> String {
     let entries = fs::read_dir(session_dir.join(ENV_FOLDER)).into_iter().flatten().flatten();
     let filled = entries.filter(|entry| entry.metadata().is_ok_and(|metadata| metadata.len() > 0));
     let mut files: Vec<_> = filled.map(|entry| entry.path()).collect();
     files.sort();
-    files
+    let run = |file: PathBuf| format!(". {}; ", hookrig_shell::quote(&file.to_string_lossy()));
+    files.into_iter().map(run).collect()
 }
 
 /// Fills in the project's and the plugin's placeholders.

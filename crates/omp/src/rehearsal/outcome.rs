@@ -73,7 +73,7 @@ impl Outcome {
 
     fn deliver(&mut self, rehearsal: &Rehearsal, merged: &Merged) {
         let event = rehearsal.occasion.event;
-        let own = |text: String| render(rehearsal, &[Context { plugin: None, text }]);
+        let own = |text: String| render(rehearsal, &[Context::from_host(text)]);
         let reminders = render(rehearsal, &merged.context);
         let block = merged.block_reason().map(str::to_owned);
         let mut halt = merged.halt.as_deref().filter(|_| can_halt(event));

@@ -175,7 +175,7 @@ impl<'a> Exchange<'a> {
         let text = wording::halt(event, reason);
         self.effects.halt = true;
         self.warn(&text);
-        self.add_context(event, &[Context { plugin: None, text }]);
+        self.add_context(event, &[Context::from_host(text)]);
     }
 
     pub fn warn(&mut self, text: &str) {
@@ -239,6 +239,7 @@ impl<'a> Exchange<'a> {
                 let merged = merge(&Value::Null, &[run]);
                 take_common_effects(&merged, &mut effects);
                 effects.context = reminders(event, tool.as_deref(), &dir).render(&merged.context);
+                effects.shell_prefix = run::has_env_file(event).then(|| run::shell_prefix(&dir));
                 link.send(&ToExtension::Late { session: Some(key), effects });
             }),
         }

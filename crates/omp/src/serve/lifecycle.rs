@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hookrig_engine::merge::{Context, Merged};
 use hookrig_engine::reminder::defuse;
-use hookrig_engine::run::env_files;
+use hookrig_engine::run::shell_prefix;
 use hookrig_protocol::Event;
 use serde_json::{Value, json};
 
@@ -116,11 +116,8 @@ impl Exchange<'_> {
         merged
     }
 
-    /// The files are run, and not read into variables, so their size and syntax are the shell's affair.
     fn update_shell_prefix(&mut self) {
-        let run = |file: PathBuf| format!(". {}; ", hookrig_shell::quote(&file.to_string_lossy()));
-        self.effects.shell_prefix =
-            Some(env_files(&self.session_dir()).into_iter().map(run).collect());
+        self.effects.shell_prefix = Some(shell_prefix(&self.session_dir()));
     }
 
     fn instructions_loaded(&mut self, files: &[PathBuf], reason: &str) {
@@ -170,7 +167,7 @@ impl Exchange<'_> {
             if let Some(reason) = &merged.halt {
                 // Unlike a blocked prompt, this one stays in the history.
                 let text = wording::unanswered(text);
-                self.add_context(event, &[Context { plugin: None, text }]);
+                self.add_context(event, &[Context::from_host(text)]);
                 self.halt(event, reason);
                 self.effects.halt = false;
                 self.effects.block = Some(reason.clone());

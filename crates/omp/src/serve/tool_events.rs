@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::exchange::Exchange;
 use crate::tools::{self, Input, Response, Surroundings, Translation, View};
 use crate::wire::{BatchCall, Call, Errand, Question, ToolResult};
+use crate::wording;
 
 const PREVIEW_TIMEOUT: Duration = Duration::from_mins(1);
 const AFTER_EVENTS: [Event; 2] = [Event::PostToolUse, Event::PostToolUseFailure];
@@ -81,8 +82,8 @@ impl Exchange<'_> {
             .fire_for_view(Event::PermissionDenied, call, &view, None, json!({"reason": reason}))
             .retry
         {
-            let text = crate::wording::RETRY.to_owned();
-            self.add_context(Event::PermissionDenied, &[Context { plugin: None, text }]);
+            let text = wording::RETRY.to_owned();
+            self.add_context(Event::PermissionDenied, &[Context::from_host(text)]);
         }
     }
 
@@ -95,6 +96,9 @@ impl Exchange<'_> {
                 result,
                 surroundings,
             );
+            if translation.was_invalid(result) {
+                return;
+            }
             let mut outputs = Vec::new();
             for (index, view) in translation.views.iter().enumerate() {
                 let response = translation.response(index, result);
@@ -108,7 +112,13 @@ impl Exchange<'_> {
                     ),
                 };
                 fields["duration_ms"] = result.duration_ms.into();
+                let written = translation.written_file(index);
                 let merged = exchange.fire_for_view(event, call, view, translation.alias(), fields);
+                if let Some((path, _)) =
+                    written.filter(|it| translation.written_file(index).as_ref() != Some(it))
+                {
+                    exchange.add_context(event, &[Context::from_host(wording::rewritten(path))]);
+                }
                 exchange.halt_if_asked(event, &merged);
                 let replaced = merged
                     .updated_outputs

@@ -32,6 +32,9 @@ pub fn typing_view(input: &Input) -> View {
 
 pub fn rewrite(own: &Input, updated: &Input) -> Result<Input, String> {
     let command = required(updated, "command")?;
+    if updated.get("timeout").is_some_and(|timeout| !timeout.is_number()) {
+        return Err("its \"timeout\" is not a number".to_owned());
+    }
     let mut input = with_own(
         json!({
             "command": command.strip_prefix(&exports(updated)).unwrap_or(command),

@@ -39,6 +39,21 @@ pub fn preview_staged(surroundings: Surroundings<'_>) -> Result<Vec<FileChange>,
     Ok(ask(Errand::PreviewStaged, surroundings)?.1)
 }
 
+/// The id in a path such as `conflict://2`, which OMP also takes after a file's name.
+pub fn conflict_of(input: &Input) -> Option<&str> {
+    let (before, id) = paths::without_header(text(input, "path")).rsplit_once("conflict://")?;
+    (before.is_empty() || before.ends_with(':')).then_some(id)
+}
+
+pub fn preview_resolution(
+    input: &Input,
+    surroundings: Surroundings<'_>,
+) -> Result<Vec<FileChange>, String> {
+    let (id, content) = (conflict_of(input).unwrap_or_default(), text(input, "content"));
+    let errand = Errand::PreviewResolution { id: id.to_owned(), content: content.to_owned() };
+    Ok(ask(errand, surroundings)?.1)
+}
+
 fn ask(
     errand: Errand,
     surroundings: Surroundings<'_>,

@@ -1,10 +1,10 @@
 //! Which of Claude Code's tools an OMP call is, and the names that it answers to.
 
-use super::{paths, read, text};
+use super::{edit, paths, read, text};
 use crate::wire::Call;
 
 /// OMP's tools and what hooks see them as, for the manual.
-pub const TABLE: [(&str, &str, &str); 14] = [
+pub const TABLE: [(&str, &str, &str); 15] = [
     (
         "`bash`",
         "Bash",
@@ -22,6 +22,7 @@ pub const TABLE: [(&str, &str, &str); 14] = [
     ("`write`", "Write", "An internal URL stands in `file_path` as written"),
     ("`edit`, in all five modes", "Edit", "Once a file; a move is a deletion and a creation"),
     ("`write` to `xd://resolve`", "Edit", "What `ast_edit` has staged, once a file"),
+    ("`write` to `conflict://`", "Edit", "Once a file, with the content as `new_string`"),
     ("`grep`, `glob`", "Grep, Glob", "Grep's `output_mode` is always `content`"),
     ("`web_search`", "WebSearch", "`results` holds OMP's text"),
     ("`todo`, `ask`", "TodoWrite, AskUserQuestion", "`todos` is the whole list as it will be"),
@@ -57,6 +58,8 @@ pub enum Kind {
     Write,
     Edit,
     StagedEdit,
+    /// It settles merge conflicts that a read has numbered.
+    Resolution,
     Grep,
     Glob,
     WebSearch,
@@ -78,7 +81,7 @@ pub fn names_of(call: &Call) -> Vec<String> {
         Kind::Fetch => &["WebFetch"],
         Kind::Skill => &["Skill"],
         Kind::Write => &["Write"],
-        Kind::Edit | Kind::StagedEdit => &["Edit"],
+        Kind::Edit | Kind::StagedEdit | Kind::Resolution => &["Edit"],
         Kind::Grep => &["Grep"],
         Kind::Glob => &["Glob"],
         Kind::WebSearch => &["WebSearch"],
@@ -117,6 +120,7 @@ pub fn kind_of(call: &Call) -> Kind {
         "read" if read::url_of(field("path")).is_some() => Kind::Fetch,
         "read" if read::skill_of(field("path")).is_some() => Kind::Skill,
         "read" => Kind::Read,
+        "write" if edit::conflict_of(&call.input).is_some() => Kind::Resolution,
         "write" => match paths::split_scheme(paths::without_header(field("path")).trim()) {
             Some((scheme, "resolve")) if scheme == "xd" => Kind::StagedEdit,
             // Another device: if it runs a tool, that call follows.

@@ -85,6 +85,7 @@ impl<'a> Translation<'a> {
         let changes = match kind_of(call) {
             Kind::Edit => edit::preview(&call.input, surroundings)?.1,
             Kind::StagedEdit => edit::preview_staged(surroundings)?,
+            Kind::Resolution => edit::preview_resolution(&call.input, surroundings)?,
             _ => Vec::new(),
         };
         Ok(Self::with_changes(call, changes, surroundings))
@@ -123,7 +124,9 @@ impl<'a> Translation<'a> {
             Kind::Fetch => vec![read::fetch_view(input)],
             Kind::Skill => vec![read::skill_view(input)],
             Kind::Write => vec![write::view(input, surroundings)],
-            Kind::Edit | Kind::StagedEdit => edit::views(input, &changes, surroundings),
+            Kind::Edit | Kind::StagedEdit | Kind::Resolution => {
+                edit::views(input, &changes, surroundings)
+            }
             Kind::Grep => vec![search::grep_view(input)],
             Kind::Glob => vec![search::glob_view(input)],
             Kind::WebSearch => vec![View::new("WebSearch", input, json!({}))],
@@ -176,11 +179,21 @@ impl<'a> Translation<'a> {
             Kind::Ask => ask::rewrite(first),
             Kind::Agent => agent::rewrite(own, inputs),
             Kind::Plain | Kind::Unseen => Ok(first.clone()),
-            Kind::StagedEdit => {
-                Err("a staged ast_edit cannot be changed; make the edit with the edit tool"
-                    .to_owned())
+            Kind::StagedEdit | Kind::Resolution => {
+                Err("this call cannot be changed; make the edit with the edit tool".to_owned())
             }
         }
+    }
+
+    /// Whether this was an edit that fits no text, which Claude Code refuses before any hook.
+    pub fn was_invalid(&self, result: &ToolResult) -> bool {
+        self.kind == Kind::Edit && result.is_error && self.changes.iter().all(|it| it.guessed)
+    }
+
+    /// The file that the view at `index` has written, and its text now.
+    pub fn written_file(&self, index: usize) -> Option<(&Path, Option<String>)> {
+        let path = &self.changes.get(index)?.path;
+        Some((path, change::on_disk(path)))
     }
 
     /// The result of the view at `index`.
@@ -190,14 +203,18 @@ impl<'a> Translation<'a> {
             return bash::response(view, result);
         }
         if result.is_error {
-            return Response::Failure(result.text());
+            let text = result.text();
+            let servers_own = text.strip_prefix("Error: ").filter(|_| self.call.mcp.is_some());
+            return Response::Failure(servers_own.unwrap_or(&text).to_owned());
         }
         Response::Success(match self.kind {
             Kind::Read => read::response(view, result, self.views.len() == 1),
             Kind::Fetch => read::fetch_response(view, result),
             Kind::Skill => json!({"success": true, "commandName": view.input["skill"]}),
             Kind::Write => write::response(view, self.changes.get(index)),
-            Kind::Edit | Kind::StagedEdit => edit::response(view, self.changes.get(index)),
+            Kind::Edit | Kind::StagedEdit | Kind::Resolution => {
+                edit::response(view, self.changes.get(index))
+            }
             Kind::Grep => search::grep_response(result),
             Kind::Glob => search::glob_response(result),
             Kind::WebSearch => search::web_response(view, result),

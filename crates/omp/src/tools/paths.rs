@@ -5,6 +5,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Surroundings;
+use crate::wire::Errand;
 
 /// The scheme, in lower case, and the rest of a URL.
 pub fn split_scheme(text: &str) -> Option<(String, &str)> {
@@ -75,6 +76,15 @@ fn tidy(path: &Path) -> PathBuf {
 pub fn container(text: &str, surroundings: Surroundings<'_>) -> Option<PathBuf> {
     let cuts = text.match_indices([':', '?']).take(16);
     cuts.map(|(at, _)| resolve(&text[..at], surroundings)).find(|path| path.is_file())
+}
+
+/// The one file of the workspace whose path ends with this, or with the name of its archive.
+pub fn by_its_end(text: &str, surroundings: Surroundings<'_>) -> Option<PathBuf> {
+    let find = |end: &str| {
+        let found = (surroundings.ask_host)(Errand::Locate { end: end.to_owned() }).ok()?;
+        found.as_str().map(PathBuf::from)
+    };
+    find(text).or_else(|| find(text.split_once([':', '?'])?.0))
 }
 
 #[cfg(test)]

@@ -51,40 +51,51 @@ pub fn views(input: &Input, surroundings: Surroundings<'_>) -> Vec<View> {
     targets(text(input, "path"), surroundings).into_iter().map(view).collect()
 }
 
+type Target<'a> = (PathBuf, &'a str);
+
 /// The files that a path names, each with its selector.
-fn targets<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<(PathBuf, &'a str)> {
+///
+/// Where it is no file as it stands, OMP tries it as a list, as a way into an archive, and as the
+/// end of a longer path. Guards hear of whatever any of these finds.
+fn targets<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<Target<'a>> {
     let whole = target(path, surroundings);
-    if paths::is_opaque(path) || whole.0.exists() {
+    if paths::is_opaque(path) || whole.0.symlink_metadata().is_ok() {
         return vec![whole];
     }
-    // OMP reads each part of a list, where the whole is no file.
-    for separators in [&[';'][..], &[','], &[' ', '\t', '\n'], &[';', ',', ' ', '\t', '\n']] {
+    let parts = parts_of_list(path, surroundings).into_iter();
+    let mut found: Vec<_> = parts.flat_map(|part| targets(part, surroundings)).collect();
+    let base = split_selector(path).0;
+    let other =
+        paths::container(base, surroundings).or_else(|| paths::by_its_end(base, surroundings));
+    let is_new = |file: &PathBuf| found.iter().all(|(known, _)| known != file);
+    found.extend(other.filter(is_new).map(|file| (file, whole.1)));
+    if found.is_empty() { vec![whole] } else { found }
+}
+
+/// Each part is shorter than the list.
+fn parts_of_list<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<&'a str> {
+    let ways = [&[';'][..], &[','], &[' ', '\t', '\n'], &[',', ' ', '\t', '\n']];
+    for separators in ways.into_iter().filter(|separators| path.contains(*separators)) {
         let parts = path.split(separators).map(|part| part.trim().trim_matches('"'));
-        let parts: Vec<_> =
-            parts.filter(|part| !part.is_empty()).map(|part| target(part, surroundings)).collect();
-        let is_list = separators == [';'] && path.contains(';') && !parts.is_empty();
-        if is_list || parts.iter().any(|(file, _)| file.exists()) {
+        let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
+        let is_there =
+            |part: &&str| paths::is_opaque(part) || target(part, surroundings).0.exists();
+        if separators == [';'] || parts.iter().any(is_there) {
             return parts;
         }
     }
-    vec![whole]
+    Vec::new()
 }
 
-fn target<'a>(path: &'a str, surroundings: Surroundings<'_>) -> (PathBuf, &'a str) {
+fn target<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Target<'a> {
     let literal = paths::resolve(path, surroundings);
     if literal.symlink_metadata().is_ok() {
         return (literal, "");
     }
     let (base, selector) = split_selector(path);
-    let file = paths::resolve(base, surroundings);
-    if file.exists() {
-        return (file, selector);
-    }
-    let unescaped = paths::resolve(&base.replace("\\ ", " "), surroundings);
-    let found = Some(unescaped)
-        .filter(|file| file.exists())
-        .or_else(|| paths::container(base, surroundings));
-    (found.unwrap_or(file), selector)
+    let (file, unescaped) = (paths::resolve(base, surroundings), base.replace("\\ ", " "));
+    let unescaped = Some(paths::resolve(&unescaped, surroundings));
+    (unescaped.filter(|other| !file.exists() && other.exists()).unwrap_or(file), selector)
 }
 
 /// Splits `a.txt:5-9:raw` into the path and its line ranges.

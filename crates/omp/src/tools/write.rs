@@ -1,20 +1,35 @@
 //! Write.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::change::{self, FileChange};
 use super::{Input, Surroundings, View, object, paths, required, text};
 
+/// The endings of the archives and databases that OMP writes into.
+const CONTAINERS: &str = "zip jar war ear apk whl ipa xpi vsix nupkg cbz tar tgz gz tzst zst asar \
+                          db db3 sqlite sqlite3";
+
 pub fn view(input: &Input, surroundings: Surroundings<'_>) -> View {
     let written = paths::without_header(text(input, "path"));
     let literal = paths::resolve(written, surroundings);
     let container = if literal.exists() { None } else { paths::container(written, surroundings) };
+    let is_entered = |file: &PathBuf| {
+        let ending = file.extension().unwrap_or_default();
+        CONTAINERS.split(' ').any(|known| ending.eq_ignore_ascii_case(known))
+            && literal
+                .as_os_str()
+                .as_encoded_bytes()
+                .starts_with(file.as_os_str().as_encoded_bytes())
+    };
+    let container = container.filter(is_entered);
     View::new("Write", input, json!({"file_path": container.unwrap_or(literal)}))
 }
 
 /// OMP does not say what a write replaced, so it is read beforehand.
 pub fn note_original(view: &View) -> FileChange {
-    let path = std::path::PathBuf::from(text(&view.input, "file_path"));
+    let path = PathBuf::from(text(&view.input, "file_path"));
     FileChange { before: change::on_disk(&path), path, after: None, guessed: false }
 }
 

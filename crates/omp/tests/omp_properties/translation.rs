@@ -82,7 +82,7 @@ proptest! {
 
     #[test]
     fn omp_runs_what_the_hook_asked_for((original, field, value) in changes()) {
-        let surroundings = Surroundings { cwd: Path::new("/nowhere"), home: Path::new("/nowhere"), ask_host: &|_| unreachable!() };
+        let surroundings = Surroundings { cwd: Path::new("/nowhere"), home: Path::new("/nowhere"), ask_host: &|_| Ok(Value::Null) };
         let mut wanted = views(&original, surroundings);
         wanted[0].insert(field.to_owned(), value);
         let input = Translation::before(&original, surroundings).unwrap().rewrite(&wanted, surroundings).unwrap();
