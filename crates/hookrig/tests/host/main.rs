@@ -2,7 +2,9 @@
 
 mod doctor;
 mod install;
+mod limits;
 mod plugins;
+mod saved;
 mod trust;
 
 use std::fs;
