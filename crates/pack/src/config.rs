@@ -64,23 +64,29 @@ impl Config {
         [folder.join("hookrig/pack.json"), project.root.join(".hookrig/pack.json")]
     }
 
-    /// A bad key costs only itself, so that a slip in one does not lift a limit in another.
+    /// A bad key or entry costs only itself, so that a slip in one does not lift a limit in another.
     pub(crate) fn load(machine: &Machine, project: &Project) -> Self {
-        let mut config = Self::default();
-        for (path, scope) in Self::paths(machine, project).iter().zip([Scope::User, Scope::Project])
-        {
+        let (mut config, mut settings) = (Self::default(), Vec::new());
+        let paths = Self::paths(machine, project);
+        for (path, scope) in paths.iter().zip([Scope::User, Scope::Project]) {
             let file = path.display();
             match read_object(path) {
                 Ok(object) => {
-                    for (key, value) in object {
-                        if let Err(error) = config.set(&key, value, scope) {
-                            config
-                                .problems
-                                .push(format!("{file}: \"{key}\" is ignored: {error:#}"));
-                        }
-                    }
+                    settings
+                        .extend(object.into_iter().map(|(key, value)| (path, scope, key, value)));
                 }
                 Err(error) => config.problems.push(format!("{file} is ignored: {error:#}")),
+            }
+        }
+        // These may name a keyword that either file adds.
+        settings.sort_by_key(|(_, _, key, _)| key == "disabledKeywords");
+        for (path, scope, key, value) in settings {
+            for (label, entry) in entries(&key, value) {
+                if let Err(error) = config.set(&key, entry, scope) {
+                    config
+                        .problems
+                        .push(format!("{}: {label} is ignored: {error:#}", path.display()));
+                }
             }
         }
         config
@@ -103,10 +109,15 @@ impl Config {
                 (false, Scope::Project) => self.auto_approve = Some(false),
                 (false, Scope::User) => {}
             },
-            "keywords" => self.keywords.extend(keywords(value)?),
+            "keywords" => {
+                for (word, meaning) in from_value::<Map<String, Value>>(value)? {
+                    self.add_keyword(&word, &meaning, scope)?;
+                }
+            }
             "disabledKeywords" => {
-                let names: Vec<String> = from_value(value)?;
-                self.disabled_keywords.extend(names.iter().map(|name| name.to_lowercase()));
+                for name in from_value::<Vec<String>>(value)? {
+                    self.disable_keyword(&name)?;
+                }
             }
             "untilTimeoutSeconds" => {
                 let seconds = from_value(value)?;
@@ -136,25 +147,58 @@ impl Config {
         }
         Ok(())
     }
-}
 
-fn keywords(value: Value) -> Result<Vec<(String, Action)>> {
-    let read = |(word, meaning): (String, Value)| {
+    fn add_keyword(&mut self, word: &str, meaning: &Value, scope: Scope) -> Result<()> {
         let word = word.trim().to_ascii_lowercase();
-        ensure!(!word.is_empty(), "a keyword is empty");
+        ensure!(!word.is_empty(), "a keyword cannot be empty");
         let action = match (meaning.as_str(), meaning["context"].as_str()) {
             (Some(name), _) => Keyword::action_named(name)
                 .with_context(|| format!("{name:?} is no workflow or hint"))?,
             (None, Some(paragraph)) => {
                 Action::Hint { name: word.clone().into(), paragraph: paragraph.to_owned().into() }
             }
-            (None, None) => {
-                bail!("{word:?} needs a workflow's name, or an object with \"context\"")
-            }
+            (None, None) => bail!("it needs a workflow's name, or an object with \"context\""),
         };
-        Ok((word, action))
-    };
-    from_value::<Map<String, Value>>(value)?.into_iter().map(read).collect()
+        if scope == Scope::Project {
+            // No list tells a coined word from an everyday one in every language, and a name for
+            // ralph would also make a command of the code after "until".
+            ensure!(
+                !action.controls_modes(),
+                "a project cannot add a word that starts or ends a mode; add it in your own file"
+            );
+            ensure!(
+                !Keyword::meanings(&word, self).iter().any(Action::controls_modes),
+                "that word already starts or ends a mode"
+            );
+        }
+        self.keywords.insert(word, action);
+        Ok(())
+    }
+
+    fn disable_keyword(&mut self, name: &str) -> Result<()> {
+        let name = name.trim().to_ascii_lowercase();
+        let meanings = Keyword::meanings(&name, self);
+        ensure!(!meanings.is_empty(), "no keyword has that name or spelling");
+        ensure!(!meanings.contains(&Action::Cancel), "cancel cannot be disabled");
+        self.disabled_keywords.push(name);
+        Ok(())
+    }
+}
+
+/// A list or a map as several of one entry each, and any other value whole, each with its label.
+fn entries(key: &str, value: Value) -> Vec<(String, Value)> {
+    match (key, value) {
+        ("keywords" | "subagentModels" | "deliverables", Value::Object(map)) => {
+            let alone = |(name, value): (String, Value)| {
+                (format!("{name:?} in {key:?}"), Map::from_iter([(name, value)]).into())
+            };
+            map.into_iter().map(alone).collect()
+        }
+        ("disabledKeywords" | "forbiddenModels", Value::Array(list)) => {
+            list.into_iter().map(|item| (format!("{item} in {key:?}"), vec![item].into())).collect()
+        }
+        (_, value) => vec![(format!("{key:?}"), value)],
+    }
 }
 
 /// Reads a JSON object that may have comments and trailing commas. A missing file is empty.

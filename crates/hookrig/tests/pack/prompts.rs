@@ -80,3 +80,58 @@ fn at_most_five_skills_come_at_once_and_the_rest_later() {
         [5, 2]
     );
 }
+
+#[test]
+fn a_project_adds_hints_but_no_way_to_start_or_end_a_mode() {
+    let world = World::new();
+    world.configure(&json!({"keywords": {"grind": "ralph"}}));
+    let hint = json!({"context": "Be brief."});
+    let keywords = json!({
+        "please": "ralph", "wait": "ralph", "thanks": "cancel", "grind": hint, "tell": hint,
+    });
+    world.write("repo/.hookrig/pack.json", &json!({"keywords": keywords}).to_string());
+    for prompt in ["please fix the typo", "wait until `touch ran`: then say so", "thanks"] {
+        assert_eq!(world.prompt(prompt), nothing(), "{prompt}");
+    }
+    for prompt in
+        ["tell Ralph to fix it", "tell ultrawork to fix it", "tell ralph until `touch ran`"]
+    {
+        world.prompt(prompt);
+        assert_eq!(world.work_and_stop(), nothing(), "{prompt}");
+    }
+    assert!(!world.path("repo/ran").exists());
+    assert_holds(context(&world.prompt("tell: what changed")), &["Be brief."]);
+    assert_holds(context(&world.prompt("grind: fix it")), &["[MAGIC KEYWORD: RALPH]"]);
+    assert_holds(
+        &world.printed(&["pack", "status"]),
+        &[
+            r#""please" in "keywords" is ignored: a project cannot"#,
+            r#""grind" in "keywords" is ignored: that word already"#,
+        ],
+    );
+}
+
+#[test]
+fn a_bad_entry_costs_only_itself_and_is_named() {
+    let world = World::new();
+    world.configure(&json!({
+        "disabledKeywords": ["cancelomc", "rlaph", "ULW", "toil"],
+        "keywords": {"grind": "ralph", "toil": "ralph", "x": "ralf"},
+        "forbiddenModels": [4, "opus"],
+    }));
+    let status = world.printed(&["pack", "status"]);
+    assert_holds(
+        &status,
+        &[
+            r#""cancelomc" in "disabledKeywords" is ignored: cancel cannot be disabled"#,
+            r#""rlaph" in "disabledKeywords" is ignored: no keyword"#,
+            r#""x" in "keywords" is ignored: "ralf" is no workflow"#,
+            r#"4 in "forbiddenModels" is ignored"#,
+        ],
+    );
+    assert_eq!(status.matches("is ignored").count(), 4, "{status}");
+    assert_eq!([world.prompt("ulw: fix it"), world.prompt("toil: fix it")], [nothing(), nothing()]);
+    assert_holds(context(&world.prompt("grind: fix it")), &["[MAGIC KEYWORD: RALPH]"]);
+    let answer = world.tool("PreToolUse", "Agent", json!({"model": "opus"}));
+    assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
+}

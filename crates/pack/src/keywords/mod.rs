@@ -108,11 +108,18 @@ fn groups<'a>(prose: &str, names: &'a [Name<'a>]) -> Vec<Group<'a>> {
         );
     }
     mentions.sort_by_key(|(span, _)| span.start);
+    let (combining, single): (Vec<_>, Vec<_>) =
+        mentions.into_iter().partition(|(_, name)| name.combines);
     let mut groups: Vec<Group<'_>> = Vec::new();
-    for (span, name) in mentions {
+    for (span, name) in combining {
         let joins = |group: &&mut Group<'_>| {
             let between = prose.get(group.span.end..span.start).map(|text| text.trim_matches(' '));
-            matches!(between, Some("" | "+" | "&" | "and" | "with"))
+            // A group is judged by its first name, and a hint needs less evidence than a mode:
+            // "do a code review with Ralph".
+            let rides_on_hint = !name.is_coined
+                && name.action.controls_modes()
+                && !group.names[0].action.controls_modes();
+            matches!(between, Some("" | "+" | "&" | "and" | "with")) && !rides_on_hint
         };
         match groups.last_mut().filter(joins) {
             Some(group) => {
@@ -122,6 +129,7 @@ fn groups<'a>(prose: &str, names: &'a [Name<'a>]) -> Vec<Group<'a>> {
             None => groups.push(Group { span, names: vec![name] }),
         }
     }
+    groups.extend(single.into_iter().map(|(span, name)| Group { span, names: vec![name] }));
     groups
 }
 

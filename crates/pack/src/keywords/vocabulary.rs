@@ -28,6 +28,10 @@ impl Action {
             Self::Hint { name, .. } => name,
         }
     }
+
+    pub(crate) fn controls_modes(&self) -> bool {
+        matches!(self, Self::Cancel | Self::Start(_))
+    }
 }
 
 pub(crate) struct Keyword {
@@ -45,6 +49,9 @@ pub(super) struct Name<'a> {
     pub(super) spelling: &'a str,
     pub(super) action: Action,
     pub(super) is_coined: bool,
+    /// Whether it can form one command with the names beside it. A configured hint cannot: it may
+    /// be a project's, and as "ask" it would make a command of "ask Ralph".
+    pub(super) combines: bool,
     pub(super) other_meanings: Option<&'static str>,
 }
 
@@ -161,10 +168,27 @@ impl Keyword {
             .find(|action| action.name().eq_ignore_ascii_case(name))
             .cloned()
     }
+
+    /// What the keywords with this name or spelling do, disabled or not.
+    pub(crate) fn meanings(text: &str, config: &Config) -> Vec<Action> {
+        let names = all_names(config).into_iter();
+        let fitting = names.filter(|name| name.spelling == text || name.action.name() == text);
+        fitting.map(|name| name.action).collect()
+    }
 }
 
-/// The spellings in force: the pack's and the user's, less the disabled. Cancel always is.
+/// The spellings in force: the pack's and the configured, less the disabled. Cancel always is.
 pub(super) fn names(config: &Config) -> Vec<Name<'_>> {
+    let mut names = all_names(config);
+    let is_disabled = |text: &str| config.disabled_keywords.iter().any(|disabled| disabled == text);
+    names.retain(|name| {
+        name.action == Action::Cancel
+            || !(is_disabled(name.spelling) || is_disabled(name.action.name()))
+    });
+    names
+}
+
+fn all_names(config: &Config) -> Vec<Name<'_>> {
     let mut names = Vec::new();
     for keyword in KEYWORDS {
         for (spellings, is_coined) in [(keyword.coined, true), (keyword.everyday, false)] {
@@ -172,6 +196,7 @@ pub(super) fn names(config: &Config) -> Vec<Name<'_>> {
                 spelling,
                 action: keyword.action.clone(),
                 is_coined,
+                combines: true,
                 other_meanings: (!is_coined).then_some(keyword.other_meanings),
             }));
         }
@@ -180,12 +205,8 @@ pub(super) fn names(config: &Config) -> Vec<Name<'_>> {
         spelling,
         action: action.clone(),
         is_coined: true,
+        combines: action.controls_modes(),
         other_meanings: None,
     }));
-    let is_disabled = |text: &str| config.disabled_keywords.iter().any(|disabled| disabled == text);
-    names.retain(|name| {
-        name.action == Action::Cancel
-            || !(is_disabled(name.spelling) || is_disabled(name.action.name()))
-    });
     names
 }
