@@ -125,3 +125,50 @@ fn what_surrounds_a_command_can_withhold_approval() {
     world.variables.push(("PATH", "bin:/usr/bin".into()));
     assert!(!approves(&world, "ls") && approves(&world, "pwd"));
 }
+
+#[test]
+fn git_prints_no_lines_that_a_read_rule_could_cover() {
+    let world = opted_in();
+    let deny = |rule: &str| {
+        world.write(".claude/settings.json", &json!({"permissions": {"deny": [rule]}}).to_string());
+    };
+    let printing = [
+        "git diff",
+        "git diff .",
+        "git diff --cached HEAD",
+        "git diff --stat -p",
+        "git diff docs --",
+        "git diff 1a2b3c4 README.md",
+        "git show",
+        "git show --stat 1a2b3c4",
+        "git show HEAD:README.md HEAD",
+        "git log -p",
+        "git log -Spassword",
+        "git log -p --follow README.md",
+        "git status -v",
+    ];
+    let harmless = [
+        "git status",
+        "git diff --stat",
+        "git diff HEAD -- README.md",
+        "git log --oneline",
+        "git log -p README.md",
+        "git show --name-only HEAD",
+        "git show HEAD:README.md",
+    ];
+    // The last two match no file of the working tree, but history may hold one.
+    for rule in ["Read(./src/**)", "Read(./gone/old.txt)", "Read(*.sql)"] {
+        deny(rule);
+        for command in printing {
+            assert!(!approves(&world, command), "{rule}: {command}");
+        }
+        for command in harmless {
+            assert!(approves(&world, command), "{rule}: {command}");
+        }
+        assert_eq!(approves(&world, "git diff docs"), rule != "Read(*.sql)", "{rule}");
+    }
+    deny("Read(~/.ssh/**)");
+    for command in printing {
+        assert!(approves(&world, command), "{command}");
+    }
+}

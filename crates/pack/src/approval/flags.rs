@@ -24,6 +24,8 @@ pub(super) struct Parsed<'a> {
     pub(super) operands: Vec<&'a Argument>,
     /// Whether a flag follows an operand. BSD's tools take such a flag for a file.
     pub(super) has_late_flag: bool,
+    /// How many operands come before `--`, if there is one.
+    pub(super) before_separator: Option<usize>,
 }
 
 impl<'a> Parsed<'a> {
@@ -74,6 +76,7 @@ pub(super) fn parse<'a>(arguments: &'a [Argument], lists: &[&'a str]) -> Option<
         };
         parsed.has_late_flag |= !parsed.operands.is_empty();
         if word == "--" {
+            parsed.before_separator = Some(parsed.operands.len());
             parsed.operands.extend(arguments);
             break;
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::files::Files;
 use super::flags::{self, Argument, Parsed};
-use super::{programs, require};
+use super::{patches, programs, require};
 use crate::text::{self, is_in};
 
 const DIFF: &str = "\
@@ -12,6 +12,11 @@ const DIFF: &str = "\
     --diff-filter! --find-renames? --histogram --ignore-all-space --ignore-space-change \
     --minimal --name-only --name-status --no-color --no-ext-diff --no-patch --no-renames \
     --numstat --patch --patience --raw --shortstat --stat? --summary --unified? --word-diff?";
+/// The flags that print or search the lines of files, and those that print less in their place.
+const PATCH: &str = "-p -u -U -G -S --check --color-words --patch --unified --word-diff";
+const SUMMARY: &str = "\
+    -s --compact-summary --name-only --name-status --no-patch --numstat --quiet --raw --shortstat \
+    --stat --summary";
 const DIFF_ALONE: &str = "--cached --staged --exit-code --quiet --merge-base";
 const HISTORY: &str = "\
     -# -n# -i -G= -S= --abbrev-commit --after= --all --author= --before= --branches? \
@@ -50,10 +55,19 @@ pub(super) fn only_reads(arguments: &[Argument], files: &Files<'_>) -> Option<()
     runs_nothing_of_its_own(files)?;
     let parse = |lists| flags::parse(arguments, lists);
     let shows = |lists| may_show(&parse(lists)?.paths(0), files);
+    let compares = |lists, prints_lines: fn(&Parsed<'_>) -> bool| {
+        let parsed = parse(lists)?;
+        may_show(&parsed.paths(0), files)?;
+        require(
+            patches::respect_read_rules(&parsed, prints_lines(&parsed), files)
+                || (subcommand.text() == Some("show") && patches::names_files_alone(&parsed)),
+        )
+    };
     match subcommand.text()? {
-        "status" => shows(&[STATUS]),
-        "diff" => shows(&[DIFF, DIFF_ALONE]),
-        "log" | "show" => shows(&[DIFF, HISTORY]),
+        "status" => compares(&[STATUS], |parsed| parsed.has("-v")),
+        "diff" => compares(&[DIFF, DIFF_ALONE], |parsed| parsed.has(PATCH) || !parsed.has(SUMMARY)),
+        "show" => compares(&[DIFF, HISTORY], |parsed| parsed.has(PATCH) || !parsed.has(SUMMARY)),
+        "log" => compares(&[DIFF, HISTORY], |parsed| parsed.has(PATCH)),
         "rev-list" => shows(&[HISTORY, "--count"]),
         "shortlog" => shows(&["-e -n -s --all --email --no-merges --numbered --summary"]),
         "blame" => shows(&["-e -l -s -w -L= --date= --line-porcelain --porcelain"]),

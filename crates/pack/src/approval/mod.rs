@@ -6,6 +6,7 @@
 mod files;
 mod flags;
 mod git;
+mod patches;
 mod programs;
 mod settings;
 

@@ -16,6 +16,8 @@ pub(super) struct Settings {
     commands: Vec<String>,
     /// The `Read(…)` rules, each for a folder that it may be meant from.
     reads: Vec<Gitignore>,
+    /// For each of them, the path at or below which all its matches lie, in lower case.
+    reaches: Vec<PathBuf>,
     /// Whether settings that come with the repository set the variable that turns approval on.
     pub(super) project_sets_variable: bool,
 }
@@ -90,6 +92,7 @@ impl Settings {
                     ),
                 };
                 for base in bases {
+                    self.reaches.push(lowered(&base.join(fixed_start(pattern))));
                     self.reads.push(
                         GitignoreBuilder::new(base)
                             .case_insensitive(true)?
@@ -117,4 +120,21 @@ impl Settings {
         };
         self.reads.iter().any(covers)
     }
+
+    /// Whether a rule could match a file below `folder`, even one that no longer exists.
+    pub(super) fn may_restrict_below(&self, folder: &Path) -> bool {
+        let folder = lowered(folder);
+        self.reaches.iter().any(|reach| reach.starts_with(&folder) || folder.starts_with(reach))
+    }
+}
+
+/// The folders that a gitignore pattern spells out. One with no inner slash matches at any depth.
+fn fixed_start(pattern: &str) -> PathBuf {
+    let is_anchored = pattern.trim_end_matches('/').contains('/');
+    let is_fixed = |name: &&str| is_anchored && !name.contains(['*', '?', '[', '{', '\\']);
+    pattern.split('/').take_while(is_fixed).collect()
+}
+
+fn lowered(path: &Path) -> PathBuf {
+    path.to_string_lossy().to_lowercase().into()
 }
