@@ -135,3 +135,40 @@ fn a_bad_entry_costs_only_itself_and_is_named() {
     let answer = world.tool("PreToolUse", "Agent", json!({"model": "opus"}));
     assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
 }
+
+#[test]
+fn an_until_that_is_not_taken_is_named_with_the_form() {
+    let world = World::new();
+    let message = |prompt| world.prompt(prompt)["systemMessage"].as_str().unwrap().to_owned();
+    for prompt in [
+        "ralph until `touch ran` make ok",
+        "ralph until \"touch ran\": make ok",
+        "ralph until touch ran: make ok",
+        "ralph: make ok until `touch ran`",
+        "ultrawork until `touch ran`: make ok",
+    ] {
+        assert_holds(
+            &message(prompt),
+            &["is on.", "No until command", "ralph until `COMMAND`: TASK"],
+        );
+        world.work_and_stop();
+        assert!(!world.path("repo/ran").exists(), "{prompt}");
+    }
+    for prompt in ["ralph until `true`: make ok", "ralph: retry `connect` until it answers"] {
+        assert!(!message(prompt).contains("No until command"), "{prompt}");
+    }
+}
+
+#[test]
+fn a_cancel_that_is_not_taken_is_named_while_a_loop_is_on() {
+    let world = World::new();
+    assert_eq!(world.prompt("why not `cancelomc` then"), nothing());
+    world.prompt("ralph: fix it");
+    assert_eq!(world.prompt("go on"), nothing());
+    let answer = world.prompt("why not `cancelomc` then");
+    assert_holds(
+        answer["systemMessage"].as_str().unwrap(),
+        &["not cancel ralph", "cancelomc alone"],
+    );
+    assert_eq!(world.work_and_stop()["decision"], "block");
+}

@@ -13,6 +13,8 @@ use crate::state::session::Session;
 use crate::{plugin, text};
 
 const MAX_ECHO_CHARS: usize = 1200;
+const STRAY_UNTIL: &str = "No until command was taken, so none will run. Only ralph takes one, in \
+                           this form: ralph until `COMMAND`: TASK";
 
 pub(super) fn submitted(
     scene: &Scene<'_>,
@@ -89,11 +91,26 @@ fn act_on_keywords(scene: &Scene<'_>, prompt: &str) -> Result<(String, String)> 
     if !message.is_empty() {
         message.push_str(" Type cancelomc to stop.");
     }
+    if found.has_stray_until {
+        message = text::join([message, STRAY_UNTIL.to_owned()], " ");
+    }
+    if found.mentions_cancel && runs.is_empty() {
+        message = scene.update(|state| still_on(state))?;
+    }
     if !runs.is_empty() {
         paragraphs.push(format!("Request:\n{}", text::quoted(&text::clip(prompt, MAX_ECHO_CHARS))));
         scene.update(|state| runs.into_iter().for_each(|run| state.start(run)))?;
     }
     Ok((paragraphs.join("\n\n"), message))
+}
+
+/// No grammar knows every way to ask, so a user who may have meant to cancel hears that it failed.
+fn still_on(state: &Session) -> String {
+    let loops = state.live_runs().filter(|run| run.mode.cap() > 0);
+    match text::join(loops.map(|run| run.mode.name().to_owned()), " and ").as_str() {
+        "" => String::new(),
+        names => format!("that did not cancel {names}. To stop, send cancelomc alone."),
+    }
 }
 
 fn cancel(scene: &Scene<'_>) -> Result<(String, String)> {

@@ -7,9 +7,10 @@ use super::clauses::{
 use super::prose::QUOTED;
 use super::words::{
     ACTIVATIONS, AFTER_ACTIVATION, BUILDING_VERBS, DETERMINERS, FINITE_VERBS, NEGATIONS, NOT_TASKS,
-    QUESTION_WORDS, SUBORDINATORS, TEXT_NOUNS, TOPIC_NOUNS, TOPIC_VERBS, WITH_VERBS, WORK_VERBS,
+    PREPOSITIONS, QUESTION_WORDS, SUBORDINATORS, TEXT_NOUNS, TOPIC_NOUNS, TOPIC_VERBS, WITH_VERBS,
+    WORK_VERBS,
 };
-use super::{Action, Mention, japanese, korean};
+use super::{Action, Mention, cancel};
 use crate::state::mode::Mode;
 use crate::text::is_in;
 
@@ -33,7 +34,7 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
         return false;
     }
     match &mention.name.action {
-        Action::Cancel => sentence.cancels(),
+        Action::Cancel => cancel::is_command(mention, sentence.before, sentence.after),
         Action::Wiki => {
             sentence.before.is_empty()
                 && after.first().is_some_and(|word| is_in("this add query search list", word))
@@ -47,6 +48,37 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
             (builds || !mention.has_other_meaning())
                 && (sentence.follows_activation() || sentence.says_how() || sentence.trails())
         }
+    }
+}
+
+/// Whether the words after "name:" open with a setting's value: "false is the default".
+fn is_setting(task: &[&str]) -> bool {
+    let [value, rest @ ..] = task else { return false };
+    let ends_there = match rest {
+        [] => true,
+        [verb, object, ..] if verb.ends_with('s') && is_in(DETERMINERS, object) => true,
+        [next, ..] => {
+            !next.starts_with(char::is_alphabetic)
+                || [FINITE_VERBS, SUBORDINATORS, PREPOSITIONS, "in on at by for to and or but"]
+                    .iter()
+                    .any(|list| is_in(list, next))
+        }
+    };
+    is_in("true false null none on off enabled disabled", value) && ends_there
+}
+
+/// Whether a word that often opens a report is here a verb, or describes the subject of a demand:
+/// "true up the invoices", "false positives must go".
+fn is_requirement(task: &[&str]) -> bool {
+    match task {
+        ["true" | "line", "up", ..] | ["null", "out", ..] | ["none", "of", ..] => true,
+        [first, _, rest @ ..] => {
+            is_in("true false null unknown unrecognized invalid failed disabled line usage", first)
+                && rest.iter().any(|word| is_in("must should shouldn't need needs", word))
+                && !task.contains(&":")
+                && !task[1].starts_with(|c: char| !c.is_alphabetic())
+        }
+        _ => false,
     }
 }
 
@@ -110,7 +142,8 @@ impl Sentence<'_> {
             || !(mention.earlier.ends_with('\n') || self.looks_like_proper_noun());
         is_placed_well
             && !(is_empty || is_value || is_small_talk || is_asked || is_among_labels)
-            && (orders_later || !is_report)
+            && !is_setting(task)
+            && (orders_later || is_requirement(task) || !is_report)
             && !(is_defined && mention.rest.contains('?'))
     }
 
@@ -272,37 +305,6 @@ impl Sentence<'_> {
             && is_in(WORK_VERBS, verb)
             && ends_phrase
             && is_plain_order
-    }
-
-    /// A missed cancel leaves a loop running, so this asks less than the others do.
-    fn cancels(&self) -> bool {
-        let lead =
-            ["run", "use", "do", "execute"].iter().find_map(|verb| strip_suffix(self.before, verb));
-        let interjects = |word: &&str| {
-            is_in(
-                "stop no nope ugh hmm argh sorry enough abort halt wrong that's thats this is it",
-                word,
-            )
-        };
-        // In Korean and Japanese the verb comes last, so a name that ends the sentence is no object.
-        let ends_other_language = self.after.is_empty()
-            && self
-                .before
-                .last()
-                .is_some_and(|word| !word.is_ascii() && !word.ends_with(['은', '는', 'は']))
-            && !korean::is_talk(self.mention.before)
-            && !japanese::is_talk(self.mention.before);
-        let is_conditional = matches!(self.before, ["if", .., ","]) && self.after.is_empty();
-        let is_own_clause = ends_other_language
-            || is_conditional
-            || opens_a_clause(lead.unwrap_or(self.before))
-            || self.before.iter().all(interjects) && self.before.last() != Some(&"is");
-        let lists_names = self.before.contains(&":") && self.before.last() == Some(&",");
-        let is_noun = self.after.first().is_some_and(|word| {
-            is_in(TEXT_NOUNS, word)
-                || is_in("or command handler docs support test tests in as =", word)
-        });
-        is_own_clause && !lists_names && !is_noun && !has_finite_verb(self.after)
     }
 
     /// A hint starts no loop, so "do a code review of …" and a coined word at either end will do.

@@ -33,6 +33,10 @@ pub(super) fn is_katakana(c: char) -> bool {
     ('ァ'..='ー').contains(&c)
 }
 
+pub(super) fn is_hiragana(c: char) -> bool {
+    ('ぁ'..='ゖ').contains(&c)
+}
+
 pub(super) fn is_japanese(c: char) -> bool {
     ('、'..='ー').contains(&c) || ('一'..='鿿').contains(&c)
 }
@@ -52,7 +56,10 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
                 task,
                 &["すべて", "しっかり", "きれい", "きちんと", "もう", "もっと"],
             );
-        return is_order && !is_other_word && !describes_a_noun(task.trim_start_matches('、'));
+        return is_order
+            && !is_other_word
+            && !tells_circumstance(task)
+            && !describes_a_noun(task.trim_start_matches('、'));
     }
     let verb = after.strip_prefix('を').unwrap_or(after).trim_start();
     if activates(verb) {
@@ -175,6 +182,22 @@ fn activates(verb: &str) -> bool {
     };
     matches!(verb, "起動" | "実行" | "開始")
         || ACTIVATIONS.iter().filter_map(|stem| verb.strip_prefix(stem)).any(is_request)
+}
+
+/// Whether the name is inside a clause that gives the reason for the request: "…で落ちるので直して".
+/// A comma after "で" sets it outside.
+fn tells_circumstance(task: &str) -> bool {
+    #[rustfmt::skip]
+    let links = [
+        "るので", "たので", "いので", "なので", "うので", "すので", "るから", "たから", "いから",
+        "だから", "けど", "けれど", "ですが", "ますが", "んだが",
+    ];
+    let symptoms = ["落ちる", "止まる", "固まる", "クラッシュ", "フリーズ", "エラーにな"];
+    // After an object, the clause is already the task: "バグを直してほしいけど".
+    let clause = task.split(['、', 'を']).next().unwrap_or_default();
+    let is_symptom = |rest: &str| !rest.starts_with(['を', 'の']) && !rest.starts_with("テスト");
+    links.iter().any(|link| clause.contains(link))
+        || symptoms.iter().filter_map(|symptom| task.strip_prefix(symptom)).any(is_symptom)
 }
 
 /// Whether "で" says where something happens or came from, and not how to work.

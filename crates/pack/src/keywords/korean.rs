@@ -40,6 +40,11 @@ pub(super) fn is_hangul(c: char) -> bool {
     ('가'..='힣').contains(&c) || ('ㄱ'..='ㅣ').contains(&c)
 }
 
+/// Whether a request's verb can end in this syllable.
+pub(super) fn ends_a_verb(c: char) -> bool {
+    "줘요라해봐자다오쳐려켜".contains(c)
+}
+
 pub(super) fn is_command(mention: &Mention<'_>) -> bool {
     let (says_mode, after) = without_mode(mention.after);
     let first_word = after.split([' ', ',']).next().unwrap_or_default();
@@ -72,12 +77,18 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
                 "표시",
             ],
         );
-        let sets_value = is_value
-            && (!says_mode || !mention.before.trim().is_empty())
-            && !task.starts_with("이름을");
+        let sets_value = (is_value && (!says_mode || !mention.before.trim().is_empty()))
+            || (!says_mode && !mention.name.is_coined && lacks_a_new_value(task));
+        // "오토파일럿으로 가면 죽는데 고쳐줘" tells where it goes wrong, unless a comma sets the name off.
+        let tells_circumstance = !after[first_word.len()..].starts_with(',')
+            && task.split([' ', ',']).any(|word| word.ends_with("는데") || word.ends_with("던데"));
         let names_it =
             ["이름", "명을", "값을", "값은"].iter().any(|noun| mention.before.contains(noun));
-        return is_order && !sets_value && !names_it && !describes_a_noun(task);
+        return is_order
+            && !sets_value
+            && !names_it
+            && !tells_circumstance
+            && !describes_a_noun(task);
     }
     let verb = after.strip_prefix(['을', '를']).unwrap_or(after).trim_start();
     let verb = verb.strip_prefix("좀 ").unwrap_or(verb);
@@ -107,6 +118,27 @@ pub(super) fn is_command(mention: &Mention<'_>) -> bool {
                 && !is_noun(first_word)
         }
     }
+}
+
+/// Whether the first clause changes a thing and does not say into what, which leaves the name as
+/// the new value: "랄프로 작성자를 바꿔줘".
+fn lacks_a_new_value(task: &str) -> bool {
+    let verbs = [
+        "바꿔",
+        "바꾸",
+        "변경해",
+        "변경하",
+        "설정해",
+        "설정하",
+        "지정해",
+        "치환",
+        "교체해",
+        "명명",
+        "지어",
+    ];
+    let clause = task.split_inclusive("고 ").next().unwrap_or_default();
+    clause.split(' ').any(|word| starts_with_any(word, &verbs))
+        && !clause.split(' ').any(|word| word.ends_with(['로', '게']))
 }
 
 pub(super) fn is_talk(text: &str) -> bool {

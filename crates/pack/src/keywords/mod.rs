@@ -4,11 +4,14 @@
 //! shapes that a command has. [`prose`] first blanks what the user quoted or pasted; then each
 //! mention is judged, by the grammar of its language, on the sentence around it.
 
+mod cancel;
 mod clauses;
+mod context;
 mod english;
 mod japanese;
 mod korean;
 mod prose;
+mod until;
 mod vocabulary;
 mod words;
 
@@ -30,6 +33,10 @@ pub(crate) struct Found {
     pub(crate) actions: Vec<Action>,
     /// The command of ``ralph until `COMMAND` ``.
     pub(crate) until: Option<String>,
+    /// A mode starts with an `until` from which no command was taken.
+    pub(crate) has_stray_until: bool,
+    /// A word for cancel is in the prompt, as a command or not.
+    pub(crate) mentions_cancel: bool,
 }
 
 /// Whether the agent wrote this prompt, to pass on a report or a hook's words.
@@ -52,7 +59,7 @@ pub(crate) fn find(prompt: &str, config: &Config) -> Found {
     // "Cancel" is an everyday word, so it counts only as the pack's slash command.
     let command = prompt.split_whitespace().next().and_then(|word| word.strip_suffix("cancel"));
     if command.is_some_and(|prefix| prefix.ends_with(':') && is_command_prefix(prefix)) {
-        return Found { actions: vec![Action::Cancel], until: None };
+        return Found { actions: vec![Action::Cancel], ..Found::default() };
     }
     let names = vocabulary::names(config);
     let lowered = prompt.to_ascii_lowercase();
@@ -68,16 +75,26 @@ pub(crate) fn find(prompt: &str, config: &Config) -> Found {
     let refusals = mentions.iter().filter(|(_, mention)| mention.is_refused());
     let refused: Vec<&Action> = refusals.flat_map(|(group, _)| group.actions()).collect();
 
-    let mut found = Found::default();
+    let mentions_cancel = names.iter().filter(|name| name.action == Action::Cancel).any(|name| {
+        let mut places = lowered.match_indices(name.spelling);
+        places.any(|(at, text)| stands_alone(&lowered, &(at..at + text.len())))
+    });
+    let mut found = Found { mentions_cancel, ..Found::default() };
+    let mut first_start = None;
     for (group, _) in mentions.iter().filter(|(_, mention)| mention.is_command()) {
         for action in group.actions().filter(|action| !refused.contains(action)) {
             // A report can forge the end of its own tag, so no command is taken from beside one.
             if *action == Action::Start(Mode::Ralph) && !lowered.contains("task-notification") {
-                found.until = found.until.or_else(|| until_command(&prompt[group.span.end..]));
+                found.until = found.until.or_else(|| until::command(&prompt[group.span.end..]));
+            }
+            if matches!(action, Action::Start(_)) {
+                first_start.get_or_insert(group.span.end);
             }
             found.actions.push(action.clone());
         }
     }
+    found.has_stray_until =
+        found.until.is_none() && first_start.is_some_and(|end| until::is_attempted(&prose[end..]));
     found.actions.sort();
     found.actions.dedup();
     found
@@ -160,6 +177,7 @@ fn is_command_prefix(before: &str) -> bool {
 }
 
 /// A name and what surrounds it, in lower case and with quoted text blanked.
+#[derive(Clone, Copy)]
 struct Mention<'a> {
     name: &'a Name<'a>,
     /// The name as it was typed.
@@ -201,6 +219,23 @@ impl<'a> Mention<'a> {
     }
 
     fn is_command(&self) -> bool {
+        let starts_mode = matches!(self.name.action, Action::Start(_));
+        (self.is_shaped_as_command() || self.orders_before_colon())
+            && !(starts_mode && (context::is_taken_back(self) || context::is_a_step(self)))
+    }
+
+    /// "ralph로 고쳐줘: 로그인 버그". The verb ends its clause, and the task follows the colon.
+    fn orders_before_colon(&self) -> bool {
+        let Some((order, _)) = self.after.split_once([':', '：']) else { return false };
+        // A noun before a colon is a label, as in a log: "오토파일럿 실행: 실패".
+        let ends_in_verb =
+            order.trim_end().ends_with(|c| korean::ends_a_verb(c) || japanese::is_hiragana(c));
+        ends_in_verb
+            && !self.has_other_meaning()
+            && Self { after: order, ..*self }.is_shaped_as_command()
+    }
+
+    fn is_shaped_as_command(&self) -> bool {
         if self.earlier.is_empty() && is_command_prefix(self.before) {
             let is_asked_about =
                 self.has_question_mark && self.after.split_whitespace().count() < 2;
@@ -257,28 +292,6 @@ fn ends_sentence(text: &str) -> bool {
         Some(c) => "\n。！？".contains(c),
         None => false,
     }
-}
-
-/// The command in ``until `COMMAND`: …``, when that directly follows the name. Code elsewhere in
-/// a prompt, as in "until `parse` is fast", is never run.
-fn until_command(after_name: &str) -> Option<String> {
-    fn skip<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-        let text = text.trim_start_matches([' ', ':', ',']);
-        text.get(..word.len())
-            .filter(|start| start.eq_ignore_ascii_case(word))
-            .map(|_| &text[word.len()..])
-    }
-    let rest =
-        skip(skip(after_name, "mode").unwrap_or(after_name), "until ")?.trim_start_matches(' ');
-    let (ticks, rest) = rest.split_at(rest.len() - rest.trim_start_matches('`').len());
-    let (command, rest) = rest.split_once(ticks).filter(|_| (1..=2).contains(&ticks.len()))?;
-    let rest = rest.trim_start_matches(' ').to_ascii_lowercase();
-    let is_closed = rest.is_empty()
-        || rest.starts_with([':', '：', ',', '.', ';', '\n', '\r', '-', '—'])
-        || ["passes", "succeeds", "is green", "exits 0"].iter().any(|verb| rest.starts_with(verb));
-    let command = command.trim();
-    (is_closed && !command.is_empty() && !command.contains(char::is_control))
-        .then(|| command.to_owned())
 }
 
 #[cfg(test)]
