@@ -4,6 +4,7 @@
 //! work, and what Claude Code refuses where hookrig is lenient. A false finding is the worst
 //! result, so a check that is unsure says nothing.
 
+mod contents;
 mod dropped;
 mod fields;
 mod manifest;
@@ -64,8 +65,54 @@ pub fn lint(paths: &[PathBuf], places: &Places) -> Report {
 
 /// What keeps the hooks of a configuration from working on this machine, although they loaded.
 pub fn faults<'a>(
-    configuration: &Configuration,
+    configuration: &'a Configuration,
     hooks: impl IntoIterator<Item = &'a Hook>,
+) -> Vec<Finding> {
+    let mut findings = check_hooks(hooks, |hook| Site {
+        root: hook.source.root().map_or(Root::None, Root::At),
+        project: Some(&hook.source.project_dir),
+        is_for_this_machine: true,
+        is_sealed: false,
+        has_once: true,
+        home: &configuration.places.home,
+        env: &configuration.settings.env,
+    });
+    // A guard that tests an empty variable runs, exits with 0, and guards nothing.
+    findings.retain(|it| it.severity == Severity::Error || it.rule == "invented-variable");
+    findings
+}
+
+/// What would keep the commands of hooks from working on any machine, with a copy of `root` as
+/// their plugin root. No script is looked at that is outside it or behind a link.
+pub fn portable_faults<'a>(hooks: impl IntoIterator<Item = &'a Hook>, root: &Path) -> Vec<Finding> {
+    const RULES: [&str; 7] = [
+        "invented-variable",
+        "missing-script",
+        "relative-path",
+        "script-has-crlf",
+        "script-not-executable",
+        "unexpanded-variable",
+        "unquoted-path",
+    ];
+    let env = BTreeMap::new();
+    let site = Site {
+        root: Root::At(root),
+        project: None,
+        is_for_this_machine: false,
+        is_sealed: true,
+        has_once: true,
+        home: Path::new("/"),
+        env: &env,
+    };
+    let mut findings = check_hooks(hooks, |_| site);
+    findings.retain(|finding| RULES.contains(&finding.rule));
+    findings
+}
+
+/// Checks these hooks alone, of all that their files declare.
+fn check_hooks<'a: 'site, 'site>(
+    hooks: impl IntoIterator<Item = &'a Hook>,
+    site_of: impl Fn(&'a Hook) -> Site<'site>,
 ) -> Vec<Finding> {
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for hook in hooks {
@@ -74,22 +121,11 @@ pub fn faults<'a>(
     let mut findings = Vec::new();
     for (file, hooks) in by_file {
         let Some(document) = parse(file) else { continue };
-        let source = &hooks[0].source;
-        let site = Site {
-            root: source.root().map_or(Root::None, Root::At),
-            project: Some(&source.project_dir),
-            is_for_this_machine: true,
-            has_once: true,
-            home: &configuration.places.home,
-            env: &configuration.settings.env,
-        };
         let starts: BTreeSet<_> = hooks.iter().map(|hook| hook.location.span.start).collect();
         let is_wanted = |node: &Node| starts.contains(&node.span.start);
-        let mut checker = Checker { document: &document, site, findings: &mut findings };
-        checker.declarations(&is_wanted);
+        let site = site_of(hooks[0]);
+        Checker { document: &document, site, findings: &mut findings }.declarations(&is_wanted);
     }
-    // A guard that tests an empty variable runs, exits with 0, and guards nothing.
-    findings.retain(|it| it.severity == Severity::Error || it.rule == "invented-variable");
     put_in_order(&mut findings);
     findings
 }
@@ -125,6 +161,7 @@ fn check(target: &Target, places: &Places) -> Report {
             root: root_of(target),
             project: target.project(places),
             is_for_this_machine: target.is_the_users(places),
+            is_sealed: false,
             has_once: matches!(kind, FileKind::Skill | FileKind::Agent),
             home: &places.home,
             env: &configuration.settings.env,
@@ -188,6 +225,8 @@ struct Site<'a> {
     project: Option<&'a Path>,
     /// Otherwise the file may be meant for a machine that has other things installed.
     is_for_this_machine: bool,
+    /// Scripts are looked at only inside the root, and through no link.
+    is_sealed: bool,
     has_once: bool,
     home: &'a Path,
     /// The `env` of the settings.

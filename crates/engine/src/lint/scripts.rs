@@ -1,13 +1,11 @@
 //! Whether a command's script can be found and run.
 
-use std::fs;
-use std::io::Read;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use hookrig_shell::{Line, Part, Word};
 
-use super::{Checker, Root, span_of};
+use super::{Checker, Root, contents, span_of};
 use crate::document::Node;
 use crate::files::is_executable;
 use crate::handler::{Command, Shell};
@@ -35,6 +33,8 @@ struct Script<'a> {
     is_program: bool,
     /// The command goes on when it fails, so its absence may be foreseen.
     is_optional: bool,
+    /// The command sets variables for it.
+    has_assignments: bool,
 }
 
 impl Checker<'_> {
@@ -48,13 +48,14 @@ impl Checker<'_> {
                 self.quoting(&line, span);
                 self.bash_syntax(&line, span);
                 for command in certain_commands(&line) {
-                    self.shell_form(&command.words, &line, span);
+                    self.shell_form(command, &line, span);
                 }
             }
         }
     }
 
-    fn shell_form(&mut self, words: &[Word], line: &Line, span: &Range<usize>) {
+    fn shell_form(&mut self, command: &hookrig_shell::Command, line: &Line, span: &Range<usize>) {
+        let words = &command.words;
         let outline = |word: &Word| word.expand(|_| Some("/".to_owned())).unwrap_or_default();
         let Some(index) = script_index(&words.iter().map(outline).collect::<Vec<_>>()) else {
             return;
@@ -77,6 +78,7 @@ impl Checker<'_> {
             path: word.expand(|name| self.folder(name)).filter(|_| is_certain),
             is_program: index == 0,
             is_optional: line.operators.iter().any(|operator| operator == "||"),
+            has_assignments: !command.assignments.is_empty(),
         };
         self.script(&script, span);
     }
@@ -111,7 +113,16 @@ impl Checker<'_> {
             return self.error("unexpanded-variable", span, message, remedy);
         }
         let path = Some(substitute(text, |name| self.folder(name))).filter(|it| !it.contains('$'));
-        self.script(&Script { text, path, is_program: index == 0, is_optional: false }, span);
+        self.script(
+            &Script {
+                text,
+                path,
+                is_program: index == 0,
+                is_optional: false,
+                has_assignments: false,
+            },
+            span,
+        );
     }
 
     fn folder(&self, variable: &str) -> Option<String> {
@@ -141,7 +152,7 @@ impl Checker<'_> {
         let Some(path) = script.path.as_deref().map(Path::new) else { return };
         let path =
             if path.is_absolute() { Some(path.to_owned()) } else { self.relative(path, span) };
-        let Some(path) = path else { return };
+        let Some(path) = path.filter(|path| self.may_look_at(path)) else { return };
         let shown = self.shown(&path);
         let is_installed = !script.text.contains("CLAUDE_")
             && script.path.as_ref().is_some_and(|it| Path::new(it).is_absolute());
@@ -162,8 +173,9 @@ impl Checker<'_> {
                 "Add the file, or mend the path".to_owned(),
             );
         } else if script.is_program && !is_executable(&path) {
-            let remedy =
-                format!("Run `chmod +x {}`", hookrig_shell::quote(&path.to_string_lossy()));
+            let file =
+                if self.site.is_sealed { shown.as_str().into() } else { path.to_string_lossy() };
+            let remedy = format!("Run `chmod +x {}`", hookrig_shell::quote(&file));
             report(
                 self,
                 "script-not-executable",
@@ -171,17 +183,23 @@ impl Checker<'_> {
                 format!("{shown} is not executable"),
                 remedy,
             );
-        } else if script.is_program && has_windows_shebang(&path) {
-            let message =
-                format!("{shown} has Windows line endings, so its #! line names no program");
-            report(
-                self,
-                "script-has-crlf",
-                span,
-                message,
-                "Save it with LF line endings".to_owned(),
-            );
+        } else if let Some(text) = contents::read(&path) {
+            if script.is_program {
+                self.shebang(&text, &shown, is_sure, span);
+            }
+            if !script.has_assignments {
+                self.script_variables(&text, &shown, span);
+            }
         }
+    }
+
+    fn may_look_at(&self, path: &Path) -> bool {
+        let is_inside = |root: &Path| {
+            path.starts_with(root)
+                && path.components().all(|part| part != Component::ParentDir)
+                && !path.ancestors().any(Path::is_symlink)
+        };
+        !self.site.is_sealed || matches!(self.site.root, Root::At(root) if is_inside(root))
     }
 
     /// Gives the file that a relative path is meant to be, where that is known.
@@ -302,11 +320,4 @@ fn script_index(words: &[String]) -> Option<usize> {
         word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
     let is_path = has_ending || word.starts_with(['/', '$', '~']) && word.contains('/');
     (is_path && !word.starts_with('-') && !word.contains(':') && word != "/").then_some(index)
-}
-
-fn has_windows_shebang(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-    let first_line = start.split(|byte| *byte == b'\n').next().unwrap_or_default();
-    cfg!(unix) && first_line.starts_with(b"#!") && first_line.ends_with(b"\r")
 }

@@ -19,24 +19,7 @@ impl Checker<'_> {
     }
 
     fn shell_variables(&mut self, text: &str, node: &Node) {
-        let is_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
-        let reads = text.split('$').skip(1).map(|rest| rest.strip_prefix('{').unwrap_or(rest));
-        let reads =
-            reads.map(|rest| rest.split_at(rest.find(|it| !is_name(it)).unwrap_or(rest.len())));
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        // With a fallback, its absence is foreseen.
-        for (name, _) in reads.filter(|(_, after)| !after.starts_with(":-")) {
-            *counts.entry(name).or_default() += 1;
-        }
-        for word in text.split(|it| !is_name(it)) {
-            // A name that stands more often than it is read is set by the command itself.
-            match counts.get_mut(word) {
-                Some(0) => drop(counts.remove(word)),
-                Some(count) => *count -= 1,
-                None => {}
-            }
-        }
-        for name in counts.into_keys().filter(|name| !self.site.env.contains_key(*name)) {
+        for name in unset_names(text).filter(|name| !self.site.env.contains_key(*name)) {
             if let Some(remedy) = instead_of(name) {
                 let message = format!("no agent sets ${name} for a hook");
                 self.warn("invented-variable", span_of(node, "command"), message, remedy);
@@ -77,8 +60,29 @@ impl Checker<'_> {
     }
 }
 
+/// The variables that shell code reads and does not set.
+pub(super) fn unset_names(text: &str) -> impl Iterator<Item = &str> {
+    let is_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let reads = text.split('$').skip(1).map(|rest| rest.strip_prefix('{').unwrap_or(rest));
+    let reads = reads.map(|rest| rest.split_at(rest.find(|it| !is_name(it)).unwrap_or(rest.len())));
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    // With a fallback, its absence is foreseen.
+    for (name, _) in reads.filter(|(_, after)| !after.starts_with(":-")) {
+        *counts.entry(name).or_default() += 1;
+    }
+    for word in text.split(|it| !is_name(it)) {
+        // A name that stands more often than it is read is set by the command itself.
+        match counts.get_mut(word) {
+            Some(0) => drop(counts.remove(word)),
+            Some(count) => *count -= 1,
+            None => {}
+        }
+    }
+    counts.into_keys()
+}
+
 /// The remedy for a variable that is known to be invented.
-fn instead_of(name: &str) -> Option<String> {
+pub(super) fn instead_of(name: &str) -> Option<String> {
     let bare = name.strip_prefix("CLAUDE_").unwrap_or(name);
     let is_claudes = bare != name;
     Some(match bare {

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 
 use super::style::{DIM, ERROR, GOOD, WARNING};
 
-pub const EMPTY: &str = "The log has no such run. It holds what fired in OMP; \
+pub const EMPTY: &str = "The log is empty, or has no such run. It holds what fired in OMP; \
                          `hookrig doctor` says which hooks load, and `hookrig fire` why one does not match.";
 const SUMMARY_SHOWN: usize = 60;
 

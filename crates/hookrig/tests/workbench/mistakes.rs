@@ -148,3 +148,57 @@ fn a_guard_that_outlasts_its_timeout() {
         &["timed out after 0.1 s"],
     );
 }
+
+#[test]
+fn an_interpreter_that_is_not_installed() {
+    let sandbox = Sandbox::new();
+    let handler = command("\"$CLAUDE_PROJECT_DIR\"/guard.py");
+    sandbox.json(SETTINGS, &hooks("PreToolUse", "Bash", &[handler]));
+    sandbox.write("guard.py", "#!/nowhere/python9 -u\n");
+    let parts = ["guard.py names /nowhere/python9", "#!/usr/bin/env python9"];
+    sandbox.run("hookrig lint").expect(0, &parts);
+    sandbox.run(&format!("hookrig trust --yes; {FIRE}")).expect(0, &parts);
+}
+
+#[test]
+fn a_variable_in_place_of_stdin_inside_the_script() {
+    let sandbox = Sandbox::new();
+    let handler = command("\"$CLAUDE_PROJECT_DIR\"/guard");
+    sandbox.json(SETTINGS, &hooks("PreToolUse", "Bash", &[handler]));
+    for (code, is_mistaken) in [
+        ("case \"$TOOL_INPUT\" in *push*) exit 2;; esac", true),
+        ("print(os.environ.get('TOOL_INPUT'))", true),
+        ("console.log(process.env.TOOL_INPUT)", true),
+        ("TOOL_INPUT=$(head -1); echo \"$TOOL_INPUT\"", false),
+        (". ./common.sh; echo \"$TOOL_INPUT\"", false),
+        ("event = sys.stdin.read() or os.environ['TOOL_INPUT']", false),
+        ("# No agent sets $TOOL_INPUT.", false),
+    ] {
+        sandbox.write("guard", &format!("#!/bin/sh\n{code}\n"));
+        for line in ["hookrig lint".to_owned(), format!("{FIRE} --dry-run")] {
+            let said = sandbox.run(&line).expect(0, &[]).stdout;
+            assert_eq!(said.contains("guard reads $TOOL_INPUT"), is_mistaken, "{code}: {said}");
+        }
+    }
+}
+
+#[test]
+fn a_rule_that_allows_for_no_arguments() {
+    fire_says(
+        json!({"type": "command", "command": REFUSE, "if": "Bash(git push)"}),
+        &["write Bash(git push *)"],
+    );
+}
+
+#[test]
+fn plain_text_for_the_model() {
+    fire_says(command("echo careful"), &[r#""hookEventName": "PreToolUse", "additionalContext""#]);
+}
+
+#[test]
+fn a_stop_that_both_blocks_and_halts() {
+    let sandbox = Sandbox::new();
+    let answer = json!({"continue": false, "decision": "block", "reason": "go on"});
+    sandbox.json(USER_SETTINGS, &hooks("Stop", "", &[printing(&answer)]));
+    sandbox.run("hookrig fire Stop").expect(0, &["the agent stops", "false overrides the block"]);
+}

@@ -80,7 +80,13 @@ impl Outcome {
         match event {
             Event::Stop | Event::SubagentStop => match &merged.halt {
                 Some(reason) => {
-                    self.user_reads.extend(Some(reason.clone()).filter(|it| !it.is_empty()))
+                    self.user_reads.extend(Some(reason.clone()).filter(|it| !it.is_empty()));
+                    if block.is_some() || !merged.context.is_empty() {
+                        let what = if block.is_some() { "block" } else { "context" };
+                        self.ignored.push(format!(
+                            "\"continue\": false overrides the {what}: to keep the agent working, leave it out"
+                        ));
+                    }
                 }
                 None => self.model_reads.extend(wording::continuation(merged, reminders)),
             },

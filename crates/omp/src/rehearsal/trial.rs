@@ -6,6 +6,7 @@ use hookrig_engine::journal::{Trouble, Verdict};
 use hookrig_engine::process::Ending;
 use hookrig_engine::run::Run;
 use hookrig_engine::select::{Fate, Occasion};
+use hookrig_protocol::PlainText;
 use serde::Serialize;
 
 use super::BACKGROUND_PATIENCE;
@@ -104,6 +105,15 @@ impl Trial {
         {
             ignored.push("with exit code 0, stderr goes nowhere".to_owned());
         }
+        let facts = hook.event.facts();
+        let stdout = output.stdout.trim_start_matches('\u{feff}').trim();
+        let is_plain_text = exit_code == Some(0) && !stdout.is_empty() && !stdout.contains('{');
+        if is_plain_text && facts.plain_text == PlainText::Ignored && facts.takes_context {
+            ignored.push(format!(
+                r#"the model reads only JSON here: print {{"hookSpecificOutput": {{"hookEventName": "{}", "additionalContext": "…"}}}}"#,
+                hook.event
+            ));
+        }
         let status = Status::Ran {
             elapsed_ms: (elapsed.as_secs_f64() * 1e5).round() / 100.0,
             exit_code,
@@ -131,7 +141,16 @@ fn rule_miss(hook: &Hook, occasion: &Occasion) -> String {
     let Some(rule) = &hook.handler.rule else { return String::new() };
     let subjects = occasion.subjects();
     if subjects.contains(&rule.tool()) {
-        format!("its rule {} does not cover this call's input", rule.text())
+        let command = occasion.payload["tool_input"]["command"].as_str().unwrap_or_default();
+        let wider = rule.pattern().map(|pattern| format!("{pattern} *"));
+        let hint = wider
+            .filter(|wider| rule.tool() == "Bash" && hookrig_shell::rule_fires(wider, command))
+            .map(|wider| format!(": it must fit the whole command, so write Bash({wider})"));
+        format!(
+            "its rule {} does not cover this call's input{}",
+            rule.text(),
+            hint.unwrap_or_default()
+        )
     } else {
         format!(
             "its rule is for {} alone, and this is {}",
