@@ -153,3 +153,9 @@ fn the_values_of_settings_stay_out_of_the_output() {
         assert!(!String::from_utf8_lossy(bytes).contains("VALUE-OF-THE-KEY"), "{name}");
     }
 }
+
+#[test]
+fn a_settings_file_without_hooks_is_named_in_the_warning() {
+    let report = Scratch::new(&json!({"empty.json": ""})).report("empty.json --dry-run", 0);
+    assert_eq!(rows(&report["problems"], &["rule", "file"]), ["no-hooks empty.json"]);
+}

@@ -100,3 +100,12 @@ fn the_doctor_names_what_runs_twice_and_its_remedy_spares_the_copy() {
     assert_eq!(running(&scratch, &out("a")), ["of-plugin"]);
     assert_eq!(running(&scratch, &out("b")), ["of-user"]);
 }
+
+#[test]
+fn the_copied_engine_fires_at_the_extensions_hooks_alone() {
+    let scratch = Scratch::new(&json!({HOOKS: on_stop("echo own"), USER: on_stop("echo users")}));
+    scratch.convert("plugin --out out", 0);
+    let report: Value =
+        serde_json::from_str(&copied_engine(&scratch, "out", "fire Stop --json", 0)).unwrap();
+    assert_eq!(rows(&report["hooks"], &["stdout"]), ["own\n"]);
+}

@@ -119,3 +119,23 @@ fn a_command_must_find_the_resources_that_it_names() {
     scratch.convert("plugin --out out --skip-unsupported", 2);
     assert!(!scratch.path("out").exists());
 }
+
+#[test]
+fn a_script_that_cannot_run_converts_with_lints_warning() {
+    for (command, expected) in [
+        (
+            "\"${CLAUDE_PLUGIN_ROOT}/guard.sh\"",
+            &["script-not-executable Run `chmod +x guard.sh`"][..],
+        ),
+        ("sh ./guard.sh", &["relative-path Write \"${CLAUDE_PLUGIN_ROOT}/guard.sh\""]),
+        ("sh '${CLAUDE_PLUGIN_ROOT}/guard.sh'", &["unexpanded-variable Put it in double quotes"]),
+        ("sh \"${CLAUDE_PLUGIN_ROOT}/guard.sh\"", &[]),
+        // What this machine has outside the source must not change the report.
+        ("<<root>>/outside.sh", &[]),
+    ] {
+        let files = json!({HOOKS: on_stop(command), "plugin/guard.sh": "exit 2", "outside.sh": ""});
+        let report = Scratch::new(&files).report("plugin --dry-run", 0);
+        assert_eq!(rows(&report["problems"], &["rule", "remedy"]), expected, "{command}");
+        assert_eq!(report["status"], "supported");
+    }
+}

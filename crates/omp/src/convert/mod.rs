@@ -104,11 +104,18 @@ impl Conversion {
         for hook in &hooks {
             references::check(hook, &source, &places.home, &mut report);
         }
+        references::warn_of_scripts(&hooks, root, &mut report);
         let is_sound = report.problems.iter().all(|problem| problem.severity == Severity::Warning);
         if hooks.is_empty() && (is_sound || request.skip_unsupported) {
             let (message, remedy) =
                 ("the extension would run no hook", "Check that this is the source");
-            let place = Place::whole(Path::new("."));
+            let place =
+                match source.path.file_name().filter(|_| source.kind == SourceKind::Settings) {
+                    Some(name) => {
+                        Place::whole(source.path.strip_prefix(root).unwrap_or(name.as_ref()))
+                    }
+                    None => Place::whole(Path::new(".")),
+                };
             report.add_problem(Severity::Warning, "no-hooks", place, message, remedy);
         }
         report.name =

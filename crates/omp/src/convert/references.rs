@@ -1,9 +1,11 @@
 //! Paths in a hook's command that would lead nowhere once it is converted.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use hookrig_engine::handler::Action;
 use hookrig_engine::hook::Hook;
+use hookrig_engine::lint;
 
 use super::report::{Fate, Place, Report, Severity, SourceKind, spelt};
 use super::source::{Source, inside};
@@ -59,6 +61,21 @@ pub fn check(hook: &Hook, source: &Source, home: &Path, report: &mut Report) {
             }
         }
         report.add_problem(severity, rule, place.clone(), message, remedy);
+    }
+}
+
+/// Repeats what lint finds in the commands. The extension would fail as the source does, so these
+/// are warnings. A hook that [`check`] has blocked has had its fault named.
+pub fn warn_of_scripts(hooks: &[Arc<Hook>], root: &Path, report: &mut Report) {
+    let is_converted = |hook: &&Hook| {
+        let (place, summary) = (Place::of(&hook.location, root), hook.handler.action.summary());
+        let mut declarations = report.declarations.iter();
+        !declarations
+            .any(|d| d.fate == Fate::Unsupported && d.place == place && d.summary == summary)
+    };
+    for finding in lint::portable_faults(hooks.iter().map(Arc::as_ref).filter(is_converted), root) {
+        let place = Place::of(&finding.location, root);
+        report.add_problem(Severity::Warning, finding.rule, place, finding.message, finding.remedy);
     }
 }
 

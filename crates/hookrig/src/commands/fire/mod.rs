@@ -95,7 +95,7 @@ pub fn fire(args: &FireArgs) -> anyhow::Result<ExitCode> {
         set(&mut fields, assignment)?;
     }
     let sketch = args.given.sketch(args.event, fields)?;
-    let discovery = args.options.profile.discovery()?;
+    let discovery = args.options.profile.own_discovery()?;
     let configuration = args.options.load(&discovery)?;
     let rehearsal = Rehearsal::of_sketch(configuration, &sketch, &discovery.start)?;
     args.options.show(&rehearsal, &discovery)
