@@ -11,7 +11,8 @@ pub(super) fn is_command(mention: &Mention<'_>, before: &[&str], after: &[&str])
     let lead = ["run", "use", "do", "execute"].iter().find_map(|verb| strip_suffix(before, verb));
     let interjects = |word: &&str| {
         is_in(
-            "stop no nope ugh hmm argh sorry enough abort halt wrong that's thats this is it",
+            "stop no nope ugh hmm argh omg dude man seriously again sorry enough abort halt wrong \
+             that's thats this is it",
             word,
         )
     };
@@ -23,7 +24,8 @@ pub(super) fn is_command(mention: &Mention<'_>, before: &[&str], after: &[&str])
         && !korean::is_talk(mention.before)
         && !japanese::is_talk(mention.before);
     let is_conditional = matches!(before, ["if", .., ","]) && after.is_empty();
-    let is_last = after.iter().all(|word| is_in(", please now already again thanks right", word));
+    let is_last =
+        after.iter().all(|word| is_in(", please now already again here thanks right", word));
     let is_own_clause = ends_other_language
         || is_conditional
         || (is_last && (insists(lead.unwrap_or(before)) || follows_a_complaint(before)))
@@ -39,11 +41,13 @@ pub(super) fn is_command(mention: &Mention<'_>, before: &[&str], after: &[&str])
 /// "I said cancelomc", "you need to cancelomc": the speaker's own order, in the last clause.
 fn insists(before: &[&str]) -> bool {
     let clause = before.rsplit(|word| is_in(", - — so but", word)).next().unwrap_or_default();
-    let mut words = clause.iter().filter(|word| !is_in("already just really now please :", word));
-    let verbs = "said say told asked meant mean repeat typed want need have should must can better \
-                 will am going like you to";
-    words.next().is_some_and(|subject| is_in("i i've i’ve i'd i’d i'll i’ll we you", subject))
-        && words.all(|word| is_in(verbs, word))
+    let is_stress = |word: &&str| is_in("already just really now please :", word);
+    let words: Vec<_> = clause.iter().copied().filter(|word| !is_stress(word)).collect();
+    let [subject, between @ .., last] = words.as_slice() else { return false };
+    let leading = "said told asked meant want need have had would am going like you";
+    is_in("i i've i’ve i'd i’d we you", subject)
+        && between.iter().all(|word| is_in(leading, word))
+        && is_in("said say meant mean repeat typed should must can better you to", last)
 }
 
 /// "It's not working so cancelomc", "this is taking forever cancelomc": a finished remark comes
@@ -56,6 +60,7 @@ fn follows_a_complaint(before: &[&str]) -> bool {
     let awaits_an_object = [DETERMINERS, FINITE_VERBS, FRAMES, PREPOSITIONS, TEXT_NOUNS]
         .iter()
         .any(|list| is_in(list, last))
+        || is_in("i we you they", last)
         || is_in("of for in on at by as and or but not use run type it's it’s that's that’s", last);
     if links.contains(&"so") || links.contains(&"please") {
         return !remark.iter().any(|word| is_in("say says wrote reads example e.g", word));
