@@ -26,15 +26,17 @@ function random(bound) {
 
 /** The processes with this run's environment, but for OMP. */
 function others() {
-  return readdirSync("/proc").flatMap((pid) => {
-    try {
-      const isOurs = readFileSync(`/proc/${pid}/environ`, "utf8").includes(process.env.LOG);
-      const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
-      return isOurs && Number(pid) !== process.pid ? { pid, command } : [];
-    } catch {
-      return [];
-    }
-  });
+  return readdirSync("/proc")
+    .filter(Number)
+    .flatMap((pid) => {
+      try {
+        const isOurs = readFileSync(`/proc/${pid}/environ`, "utf8").includes(process.env.LOG);
+        const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
+        return isOurs && Number(pid) !== process.pid ? { pid, command } : [];
+      } catch {
+        return [];
+      }
+    });
 }
 
 const isEngine = ({ command }) => command.includes("hookrig serve");
@@ -76,7 +78,12 @@ export default (pi) =>
         const answer = ask(`call-${call.number}`, `${verdict} ${call.number} ${fault}`);
         if (fault === "escape") await session.abort({ reason: "Interrupted by user" });
         call.result = (await answer) ?? null;
-        underWay.delete(call);
+        // A killer that Escape has cut loose may yet strike, so it counts until one has.
+        if (fault !== "kill-engine") underWay.delete(call);
+        if (!call.result?.reason?.includes("its engine")) return;
+        for (const other of underWay) {
+          if (other.fault === "kill-engine" && "result" in other) underWay.delete(other);
+        }
       };
 
       await ask("first", "allow");
