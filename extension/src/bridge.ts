@@ -80,11 +80,13 @@ export class Bridge {
     };
     this.#waiters.set(id, { session, resolve, reject });
     signal?.addEventListener("abort", cancel);
-    return promise.finally(() => {
+    const forget = () => {
       this.#waiters.delete(id);
       signal?.removeEventListener("abort", cancel);
       session.root.status.clear(id);
-    });
+    };
+    promise.then(forget, forget);
+    return promise;
   }
 
   tell(message: Parameters<Engine["send"]>[0]): void {

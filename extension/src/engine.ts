@@ -70,8 +70,9 @@ export class Engine {
     const stderr = this.#readStderr();
     const decoder = new TextDecoder();
     let partial = "";
-    for await (const chunk of this.#child.stdout) {
-      const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    const reader = this.#child.stdout.getReader();
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      const lines = decoder.decode(read.value, { stream: true }).split("\n");
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? "";
       for (const line of lines) this.#receive(JSON.parse(line));

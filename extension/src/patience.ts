@@ -39,10 +39,15 @@ export function onPatiently<Event extends object, Value, Result>(
   ) => {
     const limit = patient.limitMs?.(ctx);
     const share = (typeof limit === "number" && limit > 0 ? limit : OMP_LIMIT_MS) * SHARE_OF_LIMIT;
-    const expiry = Promise.withResolvers<typeof OUT_OF_TIME>();
-    const timer = setTimeout(expiry.resolve, share, OUT_OF_TIME);
-    const value = await Promise.race([work, expiry.promise]).finally(() => clearTimeout(timer));
-    if (value !== OUT_OF_TIME) return patient.finish(value, ctx);
+    const first = Promise.withResolvers<Value | typeof OUT_OF_TIME>();
+    const timer = setTimeout(first.resolve, share, OUT_OF_TIME);
+    work.then(first.resolve, first.reject);
+    try {
+      const value = await first.promise;
+      if (value !== OUT_OF_TIME) return patient.finish(value, ctx);
+    } finally {
+      clearTimeout(timer);
+    }
     unfinished.set(key, work);
     if (position === handlers - 1) addHandler();
     return undefined;

@@ -103,12 +103,14 @@ export class Session {
   /** Reports an event. Throws if the engine fails, or `Cancelled`. With `null`, nothing cancels it. */
   async demand(event: HostEvent, signal: AbortSignal | null = this.signal): Promise<Effects> {
     if (!this.workspace) await this.open();
-    const mirrored = this.workspace?.events.size === 0 ? [] : [this.root];
-    if (this.root !== this && event.type.startsWith("subagent")) mirrored.push(this);
-    const mirrors = mirrored.map(({ mirror }) => mirror).filter((mirror) => mirror.isBehind);
-    const body = { session: this.#describe(), transcriptFollows: mirrors.length > 0, event };
+    const mirrorsRoot = this.workspace?.events.size !== 0 && this.root.mirror.isBehind;
+    const mirrorsOwn =
+      this.root !== this && event.type.startsWith("subagent") && this.mirror.isBehind;
+    const transcriptFollows = mirrorsRoot || mirrorsOwn;
+    const body = { session: this.#describe(), transcriptFollows, event };
     const reply = this.bridge.request(this, body, signal ?? undefined);
-    for (const mirror of mirrors) mirror.catchUp(mirror === mirrors.at(-1));
+    if (mirrorsRoot) this.root.mirror.catchUp(!mirrorsOwn);
+    if (mirrorsOwn) this.mirror.catchUp(true);
     const effects = await reply;
     this.#take(effects);
     return effects;

@@ -30,7 +30,12 @@ const CALL_EVENTS: HookEvent[] = [
 export interface Verdict {
   result?: ToolCallEventResult;
   /** The call goes ahead only if the user says yes. */
-  ask?: { question: Question; call: Call };
+  ask?: Ask;
+}
+
+interface Ask {
+  question: Question;
+  call: Call;
 }
 
 type CallEvent = Pick<ToolCallEvent, "toolCallId" | "toolName"> & { input: Input };
@@ -71,11 +76,10 @@ export function judgeCall(session: Session, event: CallEvent): Promise<Verdict> 
   if (session.workspace?.events.has("PostToolBatch")) session.binding.watchRequests();
   if (event.toolName === call.name && session.calls.takeInnerCall(call)) return undefined;
   session.calls.judged.delete(call.id);
+  const isReady = session.isStarted && !session.hasMoved;
   const needsName = call.name.startsWith("mcp__") && !call.mcp;
-  if (session.isStarted && !needsName && !session.hasMoved && isQuiet(session, call))
-    return undefined;
-  session.calls.undecided.add(call.id);
-  return consult(session, event, call).finally(() => session.calls.undecided.delete(call.id));
+  if (isReady && !needsName && isQuiet(session, call)) return undefined;
+  return consult(session, event, call, isReady);
 }
 
 function isQuiet({ workspace }: Session, { name }: Call): boolean {
@@ -83,12 +87,21 @@ function isQuiet({ workspace }: Session, { name }: Call): boolean {
   return workspace.quiet.has(name) || !CALL_EVENTS.some((event) => workspace.events.has(event));
 }
 
-async function consult(session: Session, event: CallEvent, described: Call): Promise<Verdict> {
+async function consult(
+  session: Session,
+  event: CallEvent,
+  described: Call,
+  isReady: boolean,
+): Promise<Verdict> {
   const { signal } = session;
+  session.calls.undecided.add(described.id);
   try {
-    if (!session.isStarted || session.hasMoved) await session.catchUp();
-    let call = needsLookUp(described) ? await completeCall(session, described) : described;
-    if (isQuiet(session, call)) return {};
+    let call = described;
+    if (!isReady || needsLookUp(call)) {
+      if (!isReady) await session.catchUp();
+      call = await completeCall(session, call);
+      if (isQuiet(session, call)) return {};
+    }
     const effects = await session.demand({ type: "toolCall", call }, signal);
     const { workspace } = session;
     if (effects.quietSince === workspace?.generation) workspace.quiet.add(call.name);
@@ -107,6 +120,8 @@ async function consult(session: Session, event: CallEvent, described: Call): Pro
     };
   } catch (error) {
     return onFailure(session, described, error);
+  } finally {
+    session.calls.undecided.delete(described.id);
   }
 }
 
@@ -124,29 +139,36 @@ function onFailure(session: Session, call: Call, error: unknown): Verdict {
   return { result: { block: true, reason: `hookrig ${reason}` } };
 }
 
-export async function carryOut(
+type Outcome = ToolCallEventResult | undefined;
+
+export function carryOut(
   session: Session,
   { result, ask }: Verdict,
   ctx: ExtensionContext,
-): Promise<ToolCallEventResult | undefined> {
-  let outcome = result;
+): Promise<Outcome> | Outcome {
   if (ask) {
-    // A dialog of the handler's own `ctx` stops OMP's clock. A subagent has none, and borrows.
-    const { ui } = ctx.hasUI ? ctx : session.root.ctx;
-    const { title, message, refusal } = ask.question;
-    const judged = session.calls.judged.get(ask.call.id);
-    const callOff = notifyWhileWaiting(session, ask.call);
-    if (!(await ui.confirm(title, message, { signal: session.signal }).finally(callOff))) {
-      session.calls.judged.delete(ask.call.id);
-      outcome = { block: true, reason: refusal };
-    } else if (judged) {
-      judged.approved = true;
-    }
+    const carryOn = (refusal: Outcome) => carryOut(session, { result: refusal ?? result }, ctx);
+    return askUser(session, ask, ctx).then(carryOn);
   }
-  if (!session.agent?.isJudge && !session.hasYielded) {
-    if (outcome?.block || !session.calls.hasContextChannel) session.outbox.sendAside();
+  if (!session.outbox.isEmpty && !session.agent?.isJudge && !session.hasYielded) {
+    if (result?.block || !session.calls.hasContextChannel) session.outbox.sendAside();
   }
-  return outcome;
+  return result;
+}
+
+/** Gives the block, if the user says no. */
+async function askUser(session: Session, { question, call }: Ask, ctx: ExtensionContext) {
+  // A dialog of the handler's own `ctx` stops OMP's clock. A subagent has none, and borrows.
+  const { ui } = ctx.hasUI ? ctx : session.root.ctx;
+  const { title, message, refusal } = question;
+  const judged = session.calls.judged.get(call.id);
+  const callOff = notifyWhileWaiting(session, call);
+  if (await ui.confirm(title, message, { signal: session.signal }).finally(callOff)) {
+    if (judged) judged.approved = true;
+    return undefined;
+  }
+  session.calls.judged.delete(call.id);
+  return { block: true, reason: refusal };
 }
 
 export function reportResult(

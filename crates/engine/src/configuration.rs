@@ -10,6 +10,7 @@ use crate::environment::Places;
 use crate::files::Files;
 use crate::finding::{Finding, Location};
 use crate::hook::{Hook, Level, Plugin};
+use crate::select::Matches;
 use crate::trust::Claim;
 
 #[derive(Debug)]
@@ -30,6 +31,7 @@ pub struct Configuration {
     pub trust: TrustState,
     /// Everything that was looked at, for noticing edits.
     pub files: Files,
+    pub(crate) matches: Matches,
 }
 
 impl Configuration {

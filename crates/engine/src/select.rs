@@ -1,15 +1,22 @@
-//! Which hooks an event runs, and why the others do not. No I/O.
+//! Which hooks an event runs, and why the others do not. It changes nothing.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use hookrig_protocol::Event;
 use serde_json::Value;
 
 use crate::configuration::Configuration;
 use crate::hook::{Hook, Scope};
+use crate::lock;
 use crate::rule::{Anchors, Rule};
+
+type Hooks = Arc<[Arc<Hook>]>;
+
+/// What [`matching`] has found in one configuration.
+#[derive(Debug, Default)]
+pub struct Matches(Mutex<BTreeMap<(Event, String), Hooks>>);
 
 /// One firing of an event.
 #[derive(Clone, Debug)]
@@ -88,23 +95,21 @@ pub fn consider(
     occasion: &Occasion,
     live: &Live,
 ) -> Vec<(Arc<Hook>, Fate)> {
-    fates(configuration, occasion, live)
-        .into_iter()
-        .map(|(hook, fate)| (Arc::clone(hook), fate))
-        .collect()
+    let of_event = configuration.hooks.iter().filter(|hook| hook.event == occasion.event);
+    fates(of_event, configuration, occasion, live)
 }
 
 fn fates<'a>(
-    configuration: &'a Configuration,
+    hooks: impl DoubleEndedIterator<Item = &'a Arc<Hook>>,
+    configuration: &Configuration,
     occasion: &Occasion,
     live: &Live,
-) -> Vec<(&'a Arc<Hook>, Fate)> {
+) -> Vec<(Arc<Hook>, Fate)> {
     let subjects = occasion.subjects();
     let home = &configuration.places.home;
     let mut winners = HashMap::new();
-    let of_event = configuration.hooks.iter().filter(|hook| hook.event == occasion.event);
     // Backwards, since the later of two twins supplies the options.
-    let mut fates: Vec<_> = of_event
+    let mut fates: Vec<_> = hooks
         .rev()
         .map(|hook| {
             let fate = if hook.obstacle.is_some() {
@@ -125,7 +130,7 @@ fn fates<'a>(
                     Fate::Duplicate(Arc::clone(winner))
                 }
             };
-            (hook, fate)
+            (Arc::clone(hook), fate)
         })
         .collect();
     fates.reverse();
@@ -134,8 +139,23 @@ fn fates<'a>(
 
 /// The hooks that run.
 pub fn select(configuration: &Configuration, occasion: &Occasion, live: &Live) -> Vec<Arc<Hook>> {
-    let fates = fates(configuration, occasion, live).into_iter();
-    fates.filter(|(_, fate)| matches!(fate, Fate::Runs)).map(|(hook, _)| Arc::clone(hook)).collect()
+    let matching = matching(configuration, occasion.event, &occasion.subjects());
+    let fates = fates(matching.iter(), configuration, occasion, live).into_iter();
+    fates.filter(|(_, fate)| matches!(fate, Fate::Runs)).map(|(hook, _)| hook).collect()
+}
+
+/// The runnable hooks of an event whose matcher fits one of these names.
+pub fn matching(configuration: &Configuration, event: Event, names: &[&str]) -> Hooks {
+    let find = || {
+        let fits = |hook: &&Arc<Hook>| hook.event == event && matcher_fits(hook, names);
+        configuration.runnable().filter(fits).cloned().collect()
+    };
+    // Tools are few and come again and again, so a call need not pay for every other hook.
+    if !event.is_about_one_call() {
+        return find();
+    }
+    let key = (event, names.join("\0"));
+    Arc::clone(lock(&configuration.matches.0).entry(key).or_insert_with(find))
 }
 
 /// Whether the hook could fire for a tool of one of these names, given the right input.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::{Entry, Recording, entries, now_ms, random_id, recordings};
@@ -15,10 +15,13 @@ use crate::select::{Live, Occasion};
 pub const RECORD_VARIABLE: &str = "HOOKRIG_RECORD";
 /// When the disk falls this far behind, entries are dropped.
 const BACKLOG_LIMIT: usize = 1024;
+/// Entries wait this long, so that writing them does not compete with the call that they are about.
+const GATHER: Duration = Duration::from_millis(200);
 const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
 
 pub struct Journal {
     jobs: SyncSender<Job>,
+    writer: Option<JoinHandle<()>>,
     records: bool,
 }
 
@@ -43,10 +46,11 @@ impl Journal {
     /// Where there is no state folder or no thread to be had, it takes entries and drops them.
     pub fn start(environment: &Environment) -> Self {
         let (jobs, queue) = mpsc::sync_channel(BACKLOG_LIMIT);
-        if let Ok(places) = Places::new(environment) {
-            let _ = thread::Builder::new().spawn(move || write(&places.state, queue));
-        }
-        Self { jobs, records: environment.is_on(RECORD_VARIABLE) }
+        let start = |places: Places| {
+            thread::Builder::new().spawn(move || write(&places.state, &queue)).ok()
+        };
+        let writer = Places::new(environment).ok().and_then(start);
+        Self { jobs, writer, records: environment.is_on(RECORD_VARIABLE) }
     }
 
     /// Notes that an event fires in the session started in `start`. `tool` is the host's name.
@@ -79,10 +83,11 @@ impl Journal {
         }
     }
 
-    /// Waits a moment for what is queued. Call it before exiting.
+    /// Waits a moment for what is queued. Call it before exiting, or reading the log.
     pub fn flush(&self) {
         let (sender, done) = mpsc::channel();
-        if self.jobs.try_send(Job::Flush(sender)).is_ok() {
+        if let (Ok(()), Some(writer)) = (self.jobs.try_send(Job::Flush(sender)), &self.writer) {
+            writer.thread().unpark();
             let _ = done.recv_timeout(FLUSH_PATIENCE);
         }
     }
@@ -101,9 +106,13 @@ impl Firing {
     }
 }
 
-fn write(state: &Path, queue: Receiver<Job>) {
+fn write(state: &Path, queue: &Receiver<Job>) {
     let (entries, recordings) = (entries(state), recordings(state));
-    for job in queue {
+    let gathered = |first| {
+        thread::park_timeout(GATHER);
+        std::iter::once(first).chain(queue.try_iter())
+    };
+    for job in queue.iter().flat_map(gathered) {
         // A log that cannot be written is no reason to trouble a session.
         match job {
             Job::Log(entry) => drop(entries.append(&entry)),

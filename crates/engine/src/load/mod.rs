@@ -22,6 +22,7 @@ use crate::environment::Places;
 use crate::files::Files;
 use crate::finding::{Finding, Location};
 use crate::hook::{Cause, Hook, Level, Obstacle, Plugin, Scope, Source};
+use crate::select::Matches;
 use crate::store::Stored;
 use crate::trust::{Claim, Grant, Subject, Trust};
 
@@ -151,6 +152,7 @@ impl Loader {
             claims: self.claims,
             trust,
             files: self.files,
+            matches: Matches::default(),
         }
     }
 

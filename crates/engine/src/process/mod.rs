@@ -63,7 +63,8 @@ impl From<Ending> for Output {
 #[derive(Clone, Copy, Debug)]
 pub enum Change {
     Started(u32),
-    Ended(u32),
+    Exited(u32),
+    Killed(u32),
 }
 
 /// Knows the process groups of the hooks that are running.
@@ -105,8 +106,8 @@ impl Processes {
         })
     }
 
-    fn forget(&self, pid: u32) {
-        (self.observer)(Change::Ended(pid));
+    fn forget(&self, pid: u32, how: fn(u32) -> Change) {
+        (self.observer)(how(pid));
         lock(&self.groups).remove(&pid);
         self.emptied.notify_all();
     }
@@ -203,12 +204,12 @@ impl Drop for Running {
         let (pid, processes) = (self.pid, Arc::clone(&self.processes));
         if self.exit.is_some() {
             // What a finished hook left running, such as a worker, is meant to stay.
-            processes.forget(pid);
+            processes.forget(pid, Change::Exited);
         } else {
             // The grace before the kill must not delay the decision.
             thread::spawn(move || {
                 end_tree(pid);
-                processes.forget(pid);
+                processes.forget(pid, Change::Killed);
             });
         }
     }

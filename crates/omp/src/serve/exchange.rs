@@ -22,7 +22,7 @@ use super::link::Link;
 use super::workspace::{Snapshot, Workspace};
 use crate::tools::claude_agent_type;
 use crate::transcript;
-use crate::wire::{Effects, Errand, Session, ToExtension, UserNotice};
+use crate::wire::{Effects, Errand, HostEvent, Session, ToExtension, UserNotice};
 use crate::wording::{self, reminders};
 
 pub struct Exchange<'a> {
@@ -35,6 +35,8 @@ pub struct Exchange<'a> {
     /// OMP's name for the tool, in a request about one.
     pub tool: Option<String>,
     pub effects: Effects,
+    /// For the log, which waits until the reply has gone.
+    fired: Vec<(Firing, Vec<Run>)>,
 }
 
 impl<'a> Exchange<'a> {
@@ -62,6 +64,15 @@ impl<'a> Exchange<'a> {
             cancel,
             tool: None,
             effects: Effects::default(),
+            fired: Vec::new(),
+        }
+    }
+
+    pub fn answer(mut self, event: HostEvent) {
+        self.handle(event);
+        self.server.link.send(&ToExtension::Reply { id: self.id, effects: self.effects });
+        for (firing, runs) in self.fired {
+            firing.log(&runs);
         }
     }
 
@@ -134,7 +145,6 @@ impl<'a> Exchange<'a> {
         let firing = self.server.journal.begin(start, occasion, &live, self.tool.as_deref());
         let runs =
             self.runner(occasion.event, firing.clone()).run(occasion, &hooks, await_transcript);
-        firing.log(&runs);
 
         let is_spent = |run: &&Run| {
             is_once(&run.hook)
@@ -149,6 +159,7 @@ impl<'a> Exchange<'a> {
             *lock(&self.workspace.watch_paths) =
                 paths.iter().map(|path| self.session.cwd.join(path)).collect();
         }
+        self.fired.push((firing, runs));
         merged
     }
 

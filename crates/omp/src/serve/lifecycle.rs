@@ -11,14 +11,14 @@ use serde_json::{Value, json};
 use super::exchange::Exchange;
 use crate::tools::{agent_aliases, names_of};
 use crate::transcript;
-use crate::wire::{Command, Effects, HostEvent, Stopping};
+use crate::wire::{Command, HostEvent, Stopping};
 use crate::wording;
 
 const BLOCK_CAP_VARIABLE: &str = "CLAUDE_CODE_STOP_HOOK_BLOCK_CAP";
 const DEFAULT_BLOCK_CAP: u32 = 8;
 
 impl Exchange<'_> {
-    pub fn handle(mut self, event: HostEvent) -> Effects {
+    pub fn handle(&mut self, event: HostEvent) {
         match event {
             HostEvent::SessionStart { source, setup, known } => {
                 self.session_start(&source, setup, &known)
@@ -85,6 +85,7 @@ impl Exchange<'_> {
                 );
             }
             HostEvent::SlashCommand { words } => {
+                self.server.journal.flush();
                 let report = (self.server.slash_command)(
                     &words,
                     &self.snapshot.discovery,
@@ -93,7 +94,6 @@ impl Exchange<'_> {
                 self.effects.report = Some(report);
             }
         }
-        self.effects
     }
 
     fn session_start(&mut self, source: &str, setup: Option<String>, known: &[String]) {

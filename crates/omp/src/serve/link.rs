@@ -1,7 +1,7 @@
 //! The engine's end of the wire: what it sends, and the errands it waits on.
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::Sender;
@@ -20,7 +20,7 @@ pub const NO_LIMIT: Duration = Duration::from_hours(365 * 24);
 type ErrandResult = Result<Value, String>;
 
 pub struct Link {
-    output: Mutex<Box<dyn Write + Send>>,
+    output: Mutex<BufWriter<Box<dyn Write + Send>>>,
     /// `None` once the extension is gone.
     errands: Mutex<Option<HashMap<u32, Sender<Option<ErrandResult>>>>>,
     last_errand: AtomicU32,
@@ -29,10 +29,21 @@ pub struct Link {
 impl Link {
     pub fn new(output: impl Write + Send + 'static) -> Self {
         let errands = Mutex::new(Some(HashMap::new()));
-        Self { output: Mutex::new(Box::new(output)), errands, last_errand: AtomicU32::new(0) }
+        let output: Box<dyn Write + Send> = Box::new(output);
+        Self { output: Mutex::new(BufWriter::new(output)), errands, last_errand: AtomicU32::new(0) }
     }
 
     pub fn send(&self, message: &ToExtension) {
+        self.send_with_the_next(message);
+        self.flush();
+    }
+
+    pub fn flush(&self) {
+        let _ = lock(&self.output).flush();
+    }
+
+    /// Each write wakes OMP, which may then take the processor from the thread with its answer.
+    pub fn send_with_the_next(&self, message: &ToExtension) {
         let mut line = serde_json::to_vec(message).unwrap_or_else(|error| {
             // A path that is not Unicode. The request must still get an answer.
             let id = if let ToExtension::Reply { id, .. } = message { *id } else { 0 };
@@ -40,9 +51,8 @@ impl Link {
                 .unwrap_or_default()
         });
         line.push(b'\n');
-        let mut output = lock(&self.output);
         // Hooks may be finishing after OMP has gone.
-        let _ = output.write_all(&line).and_then(|()| output.flush());
+        let _ = lock(&self.output).write_all(&line);
     }
 
     pub fn warn(&self, texts: impl IntoIterator<Item = String>) {

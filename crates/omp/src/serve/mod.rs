@@ -67,11 +67,10 @@ pub fn serve(
         link,
         journal: Journal::start(&environment),
         environment: Arc::new(environment),
-        processes: Processes::new(move |change| {
-            observer.send(&match change {
-                Change::Started(pid) => ToExtension::Started { pid },
-                Change::Ended(pid) => ToExtension::Ended { pid },
-            });
+        processes: Processes::new(move |change| match change {
+            Change::Started(pid) => observer.send(&ToExtension::Started { pid }),
+            Change::Exited(pid) => observer.send_with_the_next(&ToExtension::Ended { pid }),
+            Change::Killed(pid) => observer.send(&ToExtension::Ended { pid }),
         }),
         transcripts: Transcripts::default(),
         slash_command,
@@ -165,16 +164,14 @@ impl Server {
     fn answer(&self, request: Request, cancel: &Cancel) {
         let Request { id, session, event, .. } = request;
         let workspace = lock(&self.workspaces).get(&session.workspace).cloned();
-        let outcome =
-            workspace.as_ref().ok_or("the workspace was never opened").and_then(|workspace| {
-                let handle = || Exchange::new(self, workspace, id, &session, cancel).handle(event);
-                catch_unwind(AssertUnwindSafe(handle))
-                    .map_err(|_| "its engine hit a bug; please report it")
-            });
-        self.link.send(&match outcome {
-            Ok(effects) => ToExtension::Reply { id, effects },
-            Err(message) => ToExtension::Failure { id, message: message.to_owned() },
-        });
+        let fail =
+            |why: &str| self.link.send(&ToExtension::Failure { id, message: why.to_owned() });
+        let reply = |workspace| Exchange::new(self, workspace, id, &session, cancel).answer(event);
+        match workspace.as_deref().map(|it| catch_unwind(AssertUnwindSafe(|| reply(it)))) {
+            Some(Ok(())) => {}
+            Some(Err(_)) => fail("its engine hit a bug; please report it"),
+            None => fail("the workspace was never opened"),
+        }
         lock(&self.requests).remove(&id);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hookrig_engine::answer::Decision;
 use hookrig_engine::merge::{Context, Merged, stronger};
-use hookrig_engine::select::could_match;
+use hookrig_engine::select::{could_match, matching};
 use hookrig_engine::text::{printable, shortened};
 use hookrig_protocol::Event;
 use serde_json::{Value, json};
@@ -288,8 +288,10 @@ impl Exchange<'_> {
 
     fn has_hooks(&self, events: &[Event], names: &[String]) -> bool {
         let names: Vec<_> = names.iter().map(String::as_str).collect();
-        let mut hooks = self.snapshot.configuration.runnable();
-        hooks.any(|hook| events.contains(&hook.event) && could_match(hook, &names))
+        events.iter().any(|event| {
+            let hooks = matching(&self.snapshot.configuration, *event, &names);
+            hooks.iter().any(|hook| could_match(hook, &names))
+        })
     }
 
     fn with_surroundings(&mut self, work: impl FnOnce(&mut Self, Surroundings<'_>)) {

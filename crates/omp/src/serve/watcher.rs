@@ -33,6 +33,8 @@ pub fn watch(workspace: Arc<Workspace>) {
                 thread::sleep(SETTLE);
                 apply_edits(&workspace, &snapshot);
             }
+            // No reply follows the end of a background hook.
+            workspace.link.flush();
             thread::sleep(LOOK_EVERY);
         }
     });

@@ -58,10 +58,10 @@ type Target<'a> = (PathBuf, &'a str);
 /// Where it is no file as it stands, OMP tries it as a list, as a way into an archive, and as the
 /// end of a longer path. Guards hear of whatever any of these finds.
 fn targets<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<Target<'a>> {
-    let whole = target(path, surroundings);
-    if paths::is_opaque(path) || whole.0.symlink_metadata().is_ok() {
-        return vec![whole];
-    }
+    let whole = match target(path, surroundings) {
+        Ok(found) => return vec![found],
+        Err(missing) => missing,
+    };
     let parts = parts_of_list(path, surroundings).into_iter();
     let mut found: Vec<_> = parts.flat_map(|part| targets(part, surroundings)).collect();
     let base = split_selector(path).0;
@@ -78,8 +78,7 @@ fn parts_of_list<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<&'a s
     for separators in ways.into_iter().filter(|separators| path.contains(*separators)) {
         let parts = path.split(separators).map(|part| part.trim().trim_matches('"'));
         let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
-        let is_there =
-            |part: &&str| paths::is_opaque(part) || target(part, surroundings).0.exists();
+        let is_there = |part: &&str| target(part, surroundings).is_ok();
         if separators == [';'] || parts.iter().any(is_there) {
             return parts;
         }
@@ -87,15 +86,18 @@ fn parts_of_list<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<&'a s
     Vec::new()
 }
 
-fn target<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Target<'a> {
-    let literal = paths::resolve(path, surroundings);
-    if literal.symlink_metadata().is_ok() {
-        return (literal, "");
+/// Fails, with what it would be, if there is no such file.
+fn target<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Result<Target<'a>, Target<'a>> {
+    let is_there = |file: &PathBuf| paths::is_opaque(path) || file.symlink_metadata().is_ok();
+    let found = |text: &str| Some(paths::resolve(text, surroundings)).filter(is_there);
+    if let Some(literal) = found(path) {
+        return Ok((literal, ""));
     }
     let (base, selector) = split_selector(path);
-    let (file, unescaped) = (paths::resolve(base, surroundings), base.replace("\\ ", " "));
-    let unescaped = Some(paths::resolve(&unescaped, surroundings));
-    (unescaped.filter(|other| !file.exists() && other.exists()).unwrap_or(file), selector)
+    match found(base).or_else(|| found(&base.replace("\\ ", " "))) {
+        Some(file) => Ok((file, selector)),
+        None => Err((paths::resolve(base, surroundings), selector)),
+    }
 }
 
 /// Splits `a.txt:5-9:raw` into the path and its line ranges.

@@ -54,16 +54,18 @@ pub fn from_the_model(rig: &Rig) -> Vec<Row> {
     });
     let records =
         measure(rig, groups, "nothing", json!({"files": files, "model": steps.collect::<Value>()}));
+    // A spawn that follows the hook's own is faster than one that follows none, so both count.
+    let spawn = median(records.iter().filter_map(|record| record["spawn"].as_f64()));
     vec![
         Row {
             work: "A call that one hook matches",
-            figure: in_spawns(&records, "read"),
+            figure: median_of(&records, "read", "bridge") / spawn,
             unit: SPAWNS,
             target: 1.4,
         },
         Row {
             work: "A call that none of 101 hooks matches",
-            figure: in_spawns(&records, "glob"),
+            figure: median_of(&records, "glob", "bridge") / spawn,
             unit: SPAWNS,
             target: 0.05,
         },
