@@ -78,7 +78,7 @@ fn a_binary_that_was_cut_short_blocks_until_mended() {
 
 #[test]
 fn a_binary_of_another_version_blocks_until_mended() {
-    let script = r#"printf '#!/bin/sh\nhookrig serve | sed -u 1s/[0-9]/99/\n' >$engine"#;
+    let script = r"printf '#!/bin/sh\nhookrig serve | sed -u 1s/[0-9]/99/\n' >$engine";
     assert_blocks_until_mended(script, "its engine is version 99");
 }
 

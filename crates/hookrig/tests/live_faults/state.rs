@@ -7,7 +7,7 @@ use crate::{GUARD, GUARDS_REASON, bash, before_bash, command, omp};
 /// The guard is a project's, so it runs only if the trust in that folder can still be read.
 #[track_caller]
 fn assert_guards_still_run(spoil: &str, error: &str) {
-    let long_context = r#"printf 'CONTEXT-%020000d' 0"#;
+    let long_context = r"printf 'CONTEXT-%020000d' 0";
     let mut settings = before_bash(&[command(GUARD)]);
     settings["hooks"]["SessionStart"] = json!([{"hooks": [command(long_context)]}]);
     let script = format!(
