@@ -5,6 +5,11 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::GitignoreBuilder;
 use serde_json::Value;
 
+/// How many links in a row are followed to a file that does not exist.
+const LINK_LIMIT: u8 = 8;
+/// No system opens a longer one, and each of its parts would cost a level of recursion.
+const LONGEST_PATH: usize = 4096;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rule {
     text: String,
@@ -72,22 +77,8 @@ impl Rule {
     }
 }
 
-/// A link on either side must be no way around the rule.
+/// Tries the path as given, without its links, and by way of the links that the pattern names.
 fn covers_path(pattern: &str, path: &Path, anchors: Anchors<'_>) -> bool {
-    let (project, home) = (without_links(anchors.project), without_links(anchors.home));
-    let real = Anchors { project: &project, home: &home };
-    covers_spelling(pattern, path, anchors) || covers_spelling(pattern, &without_links(path), real)
-}
-
-/// The real path of a file that need not exist yet.
-fn without_links(path: &Path) -> PathBuf {
-    let real = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
-    path.ancestors()
-        .find_map(real)
-        .map_or_else(|| path.to_owned(), |real| real.components().collect())
-}
-
-fn covers_spelling(pattern: &str, path: &Path, anchors: Anchors<'_>) -> bool {
     let (base, line) = if let Some(rest) = pattern.strip_prefix("//") {
         (path.ancestors().last().unwrap_or(path), format!("/{rest}"))
     } else if let Some(rest) = pattern.strip_prefix("~/") {
@@ -95,10 +86,41 @@ fn covers_spelling(pattern: &str, path: &Path, anchors: Anchors<'_>) -> bool {
     } else {
         (anchors.project, pattern.strip_prefix("./").unwrap_or(pattern).to_owned())
     };
-    let Ok(relative) = path.strip_prefix(base) else {
-        // Outside the project, Claude Code takes the pattern for a wildcard on the whole path.
-        return wildcard_matches(&pattern.to_lowercase(), &path.to_string_lossy().to_lowercase());
+    let is_plain = |part: &&str| !part.contains(['*', '?', '[']);
+    let named: PathBuf = line.split('/').take_while(is_plain).collect();
+    let real = without_links(path, LINK_LIMIT);
+    let by_way_of = |start: &Path| {
+        let rest = real.strip_prefix(without_links(&base.join(start), LINK_LIMIT)).ok()?;
+        Some(start.iter().chain(rest).collect::<PathBuf>())
     };
+    let as_given = path.strip_prefix(base).ok().map(Path::to_owned);
+    // Outside the project, Claude Code takes the pattern for a wildcard on the whole path.
+    let fits_outside = |(whole, relative): (&Path, &Option<PathBuf>)| {
+        let whole = whole.to_string_lossy().to_lowercase();
+        relative.is_none() && wildcard_matches(&pattern.to_lowercase(), &whole)
+    };
+    let spellings = [as_given, by_way_of(Path::new("")), by_way_of(&named)];
+    [path, &real].into_iter().zip(&spellings).any(fits_outside)
+        || spellings.iter().flatten().any(|relative| glob_covers(&line, relative))
+}
+
+/// The real path of a file that need not exist yet.
+fn without_links(path: &Path, links_left: u8) -> PathBuf {
+    if path.as_os_str().len() > LONGEST_PATH {
+        return path.to_owned();
+    }
+    path.canonicalize().unwrap_or_else(|_| {
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
+        match path.read_link() {
+            Ok(target) if links_left > 0 => without_links(&parent.join(target), links_left - 1),
+            _ => without_links(parent, links_left).join(name),
+        }
+    })
+}
+
+fn glob_covers(line: &str, relative: &Path) -> bool {
     // Braces are plain text in a rule, and alternatives to the glob library.
     let line = line.replace('{', "[{]").replace('}', "[}]");
     let mut builder = GitignoreBuilder::new("");
@@ -156,6 +178,35 @@ mod tests {
         ] {
             let input = json!({"file_path": path});
             assert_eq!(covers(&format!("Edit({pattern})"), &input), wanted, "{pattern} {path}");
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_are_no_way_around_a_path_rule() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path: &str| folder.path().join(path);
+        for real in ["p/src", "vault"] {
+            std::fs::create_dir_all(at(real)).unwrap();
+        }
+        let links = [
+            ("p/secrets", "../vault"),
+            ("p/dangling", "src/new.ts"),
+            ("alias", "p"),
+            ("p/loop", "loop"),
+        ];
+        for (link, target) in links {
+            std::os::unix::fs::symlink(target, at(link)).unwrap();
+        }
+        let anchors = Anchors { project: &at("p"), home: Path::new("/h") };
+        for (pattern, path, wanted) in [
+            ("secrets/**", "vault/key", true),
+            ("src/**", "p/dangling", true),
+            ("src/**", "alias/src/a.ts", true),
+            ("src/**", "p/secrets/key", false),
+            ("src/**", "p/loop/a.ts", false),
+        ] {
+            assert_eq!(covers_path(pattern, &at(path), anchors), wanted, "{pattern} {path}");
         }
     }
 

@@ -1,4 +1,4 @@
-//! Which hooks an event runs, and why the others do not. It changes nothing.
+//! Which hooks an event runs, and why the others do not. Only path rules look at the disk.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
