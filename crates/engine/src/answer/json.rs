@@ -56,6 +56,11 @@ pub fn only_looks_like_one(text: &str) -> bool {
     !text.ends_with('}') || (text.contains('\n') && text.lines().all(is_data))
 }
 
+/// Whether unread output was probably meant to stop something.
+pub fn names_a_decision(text: &str) -> bool {
+    ["\"decision\"", "\"permissionDecision\""].iter().any(|key| text.contains(key))
+}
+
 /// Where plain text holds an answer: whether the rest comes "before" or "after" it.
 pub fn side_of_other_text(text: &str) -> Option<&'static str> {
     let starts_with_one = |text: &str| {

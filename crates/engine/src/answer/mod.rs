@@ -155,7 +155,7 @@ impl Answer {
             Some(Ok(())) if matches!(self.decision, Some(Decision::Block(_))) => Ok(()),
             Some(Err(why)) if code == 0 => Err(why),
             None if code == 0 => {
-                self.read_plain_text(hook.event, stdout);
+                self.read_plain_text(hook, stdout);
                 Ok(())
             }
             _ => Err(match shortened(output.stderr.trim(), STDERR_SHOWN).as_ref() {
@@ -176,13 +176,17 @@ impl Answer {
         }
     }
 
-    fn read_plain_text(&mut self, event: Event, text: &str) {
+    fn read_plain_text(&mut self, hook: &Hook, text: &str) {
         if text.is_empty() {
             return;
         }
+        let event = hook.event;
         if let Some(side) = json::side_of_other_text(text) {
             let remark =
                 format!("the JSON is not read, as other text comes {side} it: send that to stderr");
+            if json::names_a_decision(text) {
+                self.notify(Tone::Failure, format!("{event} hook {}: {remark}", hook.label()));
+            }
             self.ignored.push(remark);
         }
         match event.facts().plain_text {
