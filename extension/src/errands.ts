@@ -3,7 +3,7 @@
 import { isRecord } from "./calls.ts";
 import { importOmp } from "./import-omp.ts";
 import { askJudge } from "./judge.ts";
-import { filesEndingWith } from "./locate.ts";
+import { locate } from "./locate.ts";
 import { currentTag, previewEdit, previewResolution, previewStaged } from "./preview.ts";
 import type { Session } from "./session.ts";
 import { textOf } from "./transcript.ts";
@@ -27,10 +27,8 @@ export async function doErrand(
       return previewStaged(session);
     case "previewResolution":
       return previewResolution(session, errand.id, errand.content);
-    case "locate": {
-      const files = await filesEndingWith(session.cwd, errand.end);
-      return files.length === 1 ? files[0] : null;
-    }
+    case "locate":
+      return locate(session.cwd, errand.written, errand.path);
     case "tag":
       return currentTag(session, errand.path);
     case "relay":

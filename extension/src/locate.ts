@@ -1,17 +1,32 @@
 /** The files that OMP falls back on when a path does not exist. */
 
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
 import { importOmp } from "./import-omp.ts";
 
 /** As long as OMP's own search gets. */
 const SEARCH_LIMIT_MS = 5000;
 
+/** The file that OMP reads for a path as `written`, when there is none at `path`. */
+export async function locate(cwd: string, written: string, path: string): Promise<string | null> {
+  const respelt = [path, path.replaceAll("\\ ", " ")].flatMap(asMacOsSpellsIt).find(existsSync);
+  if (respelt) return respelt;
+  const [only, another] = await filesEndingWith(cwd, written);
+  return only && !another ? only : null;
+}
+
+function asMacOsSpellsIt(path: string): string[] {
+  const curly = (text: string) => text.replaceAll("'", "\u2019");
+  const decomposed = path.normalize("NFD");
+  return [path.replace(/ ([AP]M\.)/g, "\u202f$1"), decomposed, curly(path), curly(decomposed)];
+}
+
 /** The workspace's files whose paths end with `end`. */
 export async function filesEndingWith(cwd: string, end: string): Promise<string[]> {
   const tail = end.replaceAll("\\", "/").replace(/^\.\/|\/+$/g, "");
-  if (!tail) return [];
+  if (!tail || isAbsolute(tail)) return [];
   const { glob } = await importOmp("natives");
-  const pattern = `**/${tail.replace(/[*?[{]/g, "[$&]")}`;
+  const pattern = `**/${tail.replace(/[*?[{}]/g, "[$&]")}`;
   const { matches } = await glob({ pattern, path: cwd, hidden: true, timeoutMs: SEARCH_LIMIT_MS });
   return matches.map(({ path }) => resolve(cwd, path));
 }

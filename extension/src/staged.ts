@@ -1,4 +1,4 @@
-/** The rewrites that `ast_edit` has staged, which a write to `xd://resolve` applies. */
+/** What earlier calls leave for a write to settle: `ast_edit`'s rewrites, and a read's conflicts. */
 
 import { resolve } from "node:path";
 import { deviceOf, isRecord } from "./calls.ts";

@@ -222,7 +222,7 @@ export type UserNotice = { isWarning: boolean,
  */
 text: string, };
 
-export type Errand = { "type": "confirm", title: string, message: string, } | { "type": "judge", model: string | null, instructions: string, prompt: string, withConversation: boolean, withTools: boolean, } | { "type": "mcpTool", server: string, tool: string, input: unknown, } | { "type": "previewEdit", input: Record<string, unknown>, } | { "type": "previewStaged" } | { "type": "previewResolution", id: string, content: string, } | { "type": "locate", end: string, } | { "type": "tag", path: string, } | { "type": "relay", workspace: string, event: HostEvent, };
+export type Errand = { "type": "confirm", title: string, message: string, } | { "type": "judge", model: string | null, instructions: string, prompt: string, withConversation: boolean, withTools: boolean, } | { "type": "mcpTool", server: string, tool: string, input: unknown, } | { "type": "previewEdit", input: Record<string, unknown>, } | { "type": "previewStaged" } | { "type": "previewResolution", id: string, content: string, } | { "type": "locate", written: string, path: string, } | { "type": "tag", path: string, } | { "type": "relay", workspace: string, event: HostEvent, };
 
 export type Preview = { mode: string, files: Array<PreviewedFile>, };
 

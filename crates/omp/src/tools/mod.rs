@@ -16,6 +16,7 @@ mod search;
 mod todo;
 mod write;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
@@ -88,7 +89,19 @@ impl<'a> Translation<'a> {
             Kind::Resolution => edit::preview_resolution(&call.input, surroundings)?,
             _ => Vec::new(),
         };
-        Ok(Self::with_changes(call, changes, surroundings))
+        // OMP searches for a missing file again, and may succeed where this search has failed.
+        let failure = OnceCell::new();
+        let ask_host = |errand| {
+            (surroundings.ask_host)(errand).inspect_err(|why| drop(failure.set(why.clone())))
+        };
+        let translation =
+            Self::with_changes(call, changes, Surroundings { ask_host: &ask_host, ..surroundings });
+        match failure.get() {
+            Some(why) => {
+                Err(format!("the search for its file failed ({why}). Give the full path."))
+            }
+            None => Ok(translation),
+        }
     }
 
     /// Translates a call that has run, with the memo made before it.

@@ -78,10 +78,11 @@ pub fn container(text: &str, surroundings: Surroundings<'_>) -> Option<PathBuf> 
     cuts.map(|(at, _)| resolve(&text[..at], surroundings)).find(|path| path.is_file())
 }
 
-/// The one file of the workspace whose path ends with this, or with the name of its archive.
-pub fn by_its_end(text: &str, surroundings: Surroundings<'_>) -> Option<PathBuf> {
-    let find = |end: &str| {
-        let found = (surroundings.ask_host)(Errand::Locate { end: end.to_owned() }).ok()?;
+/// The file that OMP falls back on for this path, or for the name of its archive.
+pub fn locate(text: &str, surroundings: Surroundings<'_>) -> Option<PathBuf> {
+    let find = |written: &str| {
+        let (path, written) = (resolve(written, surroundings), written.to_owned());
+        let found = (surroundings.ask_host)(Errand::Locate { written, path }).ok()?;
         found.as_str().map(PathBuf::from)
     };
     find(text).or_else(|| find(text.split_once([':', '?'])?.0))

@@ -55,8 +55,8 @@ type Target<'a> = (PathBuf, &'a str);
 
 /// The files that a path names, each with its selector.
 ///
-/// Where it is no file as it stands, OMP tries it as a list, as a way into an archive, and as the
-/// end of a longer path. Guards hear of whatever any of these finds.
+/// Where it is no file as it stands, OMP tries it as a list, as a way into an archive, in other
+/// spellings, and as the end of a longer path. Guards hear of whatever any of these finds.
 fn targets<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<Target<'a>> {
     let whole = match target(path, surroundings) {
         Ok(found) => return vec![found],
@@ -65,8 +65,7 @@ fn targets<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<Target<'a>>
     let parts = parts_of_list(path, surroundings).into_iter();
     let mut found: Vec<_> = parts.flat_map(|part| targets(part, surroundings)).collect();
     let base = split_selector(path).0;
-    let other =
-        paths::container(base, surroundings).or_else(|| paths::by_its_end(base, surroundings));
+    let other = paths::container(base, surroundings).or_else(|| paths::locate(base, surroundings));
     let is_new = |file: &PathBuf| found.iter().all(|(known, _)| known != file);
     found.extend(other.filter(is_new).map(|file| (file, whole.1)));
     if found.is_empty() { vec![whole] } else { found }

@@ -1,30 +1,36 @@
 //! Write.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::change::{self, FileChange};
 use super::{Input, Surroundings, View, object, paths, required, text};
 
-/// The endings of the archives and databases that OMP writes into.
-const CONTAINERS: &str = "zip jar war ear apk whl ipa xpi vsix nupkg cbz tar tgz gz tzst zst asar \
-                          db db3 sqlite sqlite3";
+/// The endings of the archives that OMP writes into, and makes if need be.
+const ARCHIVES: &str = "zip jar war ear apk whl ipa xpi vsix nupkg cbz tar tgz gz tzst zst asar";
+const DATABASES: &str = "db db3 sqlite sqlite3";
 
 pub fn view(input: &Input, surroundings: Surroundings<'_>) -> View {
     let written = paths::without_header(text(input, "path"));
     let literal = paths::resolve(written, surroundings);
-    let container = if literal.exists() { None } else { paths::container(written, surroundings) };
-    let is_entered = |file: &PathBuf| {
-        let ending = file.extension().unwrap_or_default();
-        CONTAINERS.split(' ').any(|known| ending.eq_ignore_ascii_case(known))
-            && literal
-                .as_os_str()
-                .as_encoded_bytes()
-                .starts_with(file.as_os_str().as_encoded_bytes())
-    };
-    let container = container.filter(is_entered);
+    let container = if literal.exists() { None } else { container(written, surroundings) };
     View::new("Write", input, json!({"file_path": container.unwrap_or(literal)}))
+}
+
+/// The archive or database that a path such as `a.zip:member` goes into.
+fn container(written: &str, surroundings: Surroundings<'_>) -> Option<PathBuf> {
+    let ends_in = |file: &Path, endings: &str| {
+        let ending = file.extension().unwrap_or_default();
+        endings.split(' ').any(|known| ending.eq_ignore_ascii_case(known))
+    };
+    // `..` after the colon leads back out.
+    let cuts = written
+        .match_indices(':')
+        .take(16)
+        .filter(|(at, _)| !written[*at..].split([':', '/']).any(|part| part == ".."));
+    let mut files = cuts.map(|(at, _)| paths::resolve(&written[..at], surroundings));
+    files.find(|file| ends_in(file, ARCHIVES) || (ends_in(file, DATABASES) && file.is_file()))
 }
 
 /// OMP does not say what a write replaced, so it is read beforehand.

@@ -115,8 +115,8 @@ pub enum Errand {
     PreviewStaged,
     /// Gives a `Preview` of a write to `conflict://ID`. The id `*` means all.
     PreviewResolution { id: String, content: String },
-    /// Gives the one file of the workspace whose path has this end, or null.
-    Locate { end: String },
+    /// Gives the file that OMP would read for a path that does not exist, or null.
+    Locate { written: String, path: PathBuf },
     /// Gives a file's hashline tag as it is now, or null.
     Tag { path: PathBuf },
     /// Sends the event as a request of the workspace's session. Gives whether it was blocked.

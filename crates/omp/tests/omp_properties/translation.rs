@@ -107,3 +107,13 @@ proptest! {
         prop_assert_eq!(before.replace(old, new), after);
     }
 }
+
+#[test]
+fn a_read_cannot_be_judged_when_the_search_for_its_file_fails() {
+    let nowhere = Path::new("/nowhere");
+    let surroundings =
+        Surroundings { cwd: nowhere, home: nowhere, ask_host: &|_| Err("too slow".to_owned()) };
+    let why =
+        Translation::before(&call("read", json!({"path": "key.txt"})), surroundings).unwrap_err();
+    assert!(why.contains("too slow"), "{why}");
+}
