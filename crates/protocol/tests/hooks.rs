@@ -85,3 +85,38 @@ fn answers_have_the_shapes_that_agents_read() {
         json!({"continue": false, "stopReason": "x"})
     );
 }
+
+#[test]
+fn the_rarer_answers_have_the_contracts_field_names() {
+    use hookrig_protocol::events::{
+        Elicitation, MessageDisplay, PermissionDenied, PostToolUse, UserPromptSubmit,
+    };
+
+    let start = || Answer::<SessionStart>::none();
+    let after = || Answer::<PostToolUse>::none();
+    for (answer, field, wanted) in [
+        (parsed(&start().with_title("t")), "sessionTitle", json!("t")),
+        (parsed(&start().with_watched_paths(["a"])), "watchPaths", json!(["a"])),
+        (parsed(&start().with_first_prompt("p")), "initialUserMessage", json!("p")),
+        (parsed(&start().with_skills_reloaded()), "reloadSkills", json!(true)),
+        (
+            parsed(&Answer::<UserPromptSubmit>::none().with_prompt_hidden()),
+            "suppressOriginalPrompt",
+            json!(true),
+        ),
+        (parsed(&Answer::<PreToolUse>::defer()), "permissionDecision", json!("defer")),
+        (parsed(&Answer::<PermissionDenied>::retry()), "retry", json!(true)),
+        (parsed(&after().with_output(json!("o"))), "updatedToolOutput", json!("o")),
+        (parsed(&after().with_classifier_context("c")), "classifierContext", json!("c")),
+        (parsed(&Answer::<MessageDisplay>::display("d")), "displayContent", json!("d")),
+        (parsed(&Answer::<Elicitation>::decline()), "action", json!("decline")),
+        (
+            parsed(&Answer::<PermissionRequest>::refuse_and_interrupt("no")),
+            "decision",
+            json!({"behavior": "deny", "message": "no", "interrupt": true}),
+        ),
+    ] {
+        assert_eq!(answer["hookSpecificOutput"][field], wanted, "{answer}");
+    }
+    assert_eq!(parsed(&start().with_terminal_sequence("\x07"))["terminalSequence"], "\x07");
+}

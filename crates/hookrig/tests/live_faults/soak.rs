@@ -21,7 +21,8 @@ const FAULTS: [(&str, &str); 7] = [
     ("hang", "read -r _ && sleep 600"),
     ("stubborn", "trap '' TERM; read -r _ && sleep 600"),
     ("straggler", "sleep 1 &"),
-    ("kill-engine", "kill -KILL $PPID"),
+    // Another may have struck first, and then this one's parent is whoever adopts orphans.
+    ("kill-engine", "grep -qx hookrig /proc/$PPID/comm && kill -KILL $PPID"),
 ];
 
 #[test]

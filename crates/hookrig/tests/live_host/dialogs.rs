@@ -151,3 +151,19 @@ fn the_ask_tool_is_ask_user_question() {
         "tool_response": {"answers": {"Which colour?": "Red"}},
     }]}]));
 }
+
+#[test]
+fn dismissing_a_hooks_question_refuses_the_call() {
+    let stage = omp().stage(&json!({
+        "files": {USER: hooks(&[("PreToolUse", "cat <<root>>/ask.json")]), "ask.json": asking()},
+        "model": [bash("touch ran")],
+    }));
+    let mut omp = stage.rpc();
+    omp.prompt("go");
+    let dialog = omp.dialog();
+    omp.dismiss(&dialog);
+    omp.wait_for_end();
+    stage.expect(
+        &json!([{"absent": "project/ran"}, {"request": 2, "contains": "The user refused"}]),
+    );
+}
