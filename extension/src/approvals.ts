@@ -11,6 +11,7 @@ import type { Binding } from "./binding.ts";
 import type { Bridge } from "./bridge.ts";
 import { completeCall, describeCall, type Input, rewrap } from "./calls.ts";
 import { toolWrapper } from "./host.ts";
+import { forgetStreamedEdit } from "./preview.ts";
 import type { Session } from "./session.ts";
 
 type Execute = ExtensionToolWrapper["execute"];
@@ -92,6 +93,7 @@ async function execute(
   try {
     return await run(input).catch((error: unknown) => {
       if (!(error instanceof Rewritten)) throw error;
+      forgetStreamedEdit(session, id);
       wrapper.runner?.markToolCallEmitted(id, wrapper.name);
       return run(error.input);
     });

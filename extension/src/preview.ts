@@ -92,6 +92,15 @@ export async function previewEdit(session: Session, input: Input): Promise<Previ
   };
 }
 
+/**
+ * OMP 18.1 applies an edit as it was streamed, whatever its input has since become. Opening its
+ * stream afresh and cancelling that leaves only the input. The case `edit-mode-replace` shows it.
+ */
+export function forgetStreamedEdit(session: Session, toolCallId: string): void {
+  const tool = session.live?.getToolByName("edit");
+  tool?.openArgStream?.({ toolCallId, toolName: tool.name, emit: () => {} })?.cancel();
+}
+
 function absolute(session: Session, path: string): string {
   return resolve(
     session.cwd,

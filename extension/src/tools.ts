@@ -14,6 +14,7 @@ import { completeCall, describeCall, type Input, isRecord, needsLookUp, rewrap }
 import { setting } from "./host.ts";
 import { notifyWhileWaiting } from "./notifications.ts";
 import { onPatiently } from "./patience.ts";
+import { forgetStreamedEdit } from "./preview.ts";
 import type { Session } from "./session.ts";
 import { judgeYield } from "./stop.ts";
 import { describeError } from "./user.ts";
@@ -106,7 +107,10 @@ async function consult(
     const { workspace } = session;
     if (effects.quietSince === workspace?.generation) workspace.quiet.add(call.name);
     if (effects.block !== null) return { result: { block: true, reason: effects.block } };
-    if (effects.input) call = await completeCall(session, { ...call, input: effects.input });
+    if (effects.input) {
+      forgetStreamedEdit(session, call.id);
+      call = await completeCall(session, { ...call, input: effects.input });
+    }
     session.calls.judged.set(call.id, {
       call,
       approved: effects.approve,

@@ -16,6 +16,7 @@ const SAMPLE: &[&str] = &[
     "handlers/http-posts-the-payload",
     "handlers/prompt-ok-false-on-stop-continues",
     "lifecycle/one-turn-fires-four-events-in-order",
+    "lifecycle/stop-cap-resets-on-a-tool-call",
     "lifecycle/stop-exit-2-continues",
     "matching/if-sees-each-subcommand",
     "process/environment",
@@ -24,7 +25,9 @@ const SAMPLE: &[&str] = &[
     "subagents/tool-hooks-carry-parent-session-and-agent",
     "tools/context-arrives-with-the-result",
     "tools/deny-blocks",
+    "tools/edit-mode-replace",
     "tools/edit-payload",
+    "tools/updated-input-changes-edit",
     "transcript/tool-calls-and-results-are-blocks",
 ];
 
