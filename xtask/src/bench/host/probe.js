@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 const ENTRY_BYTES = 10_000;
+const HISTORY_STEPS = Array(9).fill([5, 50]).flat();
 const records = [];
 
 async function timeSpawn(event) {
@@ -65,7 +66,7 @@ export default (pi) => {
         await call("1 MB", "write", { path: "big", content: "123456789\n".repeat(1e5) });
         await call("10 MB", "write", { path: "big", content: "123456789\n".repeat(1e6) });
       }
-      for (const megabytes of what === "sizes" ? [5, 50, 5, 50, 5, 50] : []) {
+      for (const megabytes of what === "sizes" ? HISTORY_STEPS : []) {
         addHistory(sessionManager, (megabytes * 1e6) / ENTRY_BYTES);
         await call(`${megabytes} MB of history`, "glob", { path: "*" });
       }
