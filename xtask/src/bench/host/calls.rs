@@ -75,7 +75,9 @@ pub fn from_the_model(rig: &Rig) -> Vec<Row> {
 pub fn by_size(rig: &Rig) -> Vec<Row> {
     let mut groups = vec![group("Write|Glob", HOOK)];
     groups.extend((0..10).map(|n| group("Grep", &format!("{HOOK} # {n}"))));
-    let records = measure(rig, groups, "sizes", json!({}));
+    // In an OMP of its own, so that the large payloads have not grown its heap beforehand.
+    let mut records = measure(rig, groups.clone(), "history", json!({}));
+    records.extend(measure(rig, groups, "sizes", json!({})));
     let growth = |work, small: &str, large: &str| Row {
         work,
         figure: median_of(&records, large, "bridge") / median_of(&records, small, "bridge"),

@@ -66,7 +66,7 @@ export default (pi) => {
         await call("1 MB", "write", { path: "big", content: "123456789\n".repeat(1e5) });
         await call("10 MB", "write", { path: "big", content: "123456789\n".repeat(1e6) });
       }
-      for (const megabytes of what === "sizes" ? HISTORY_STEPS : []) {
+      for (const megabytes of what === "history" ? HISTORY_STEPS : []) {
         addHistory(sessionManager, (megabytes * 1e6) / ENTRY_BYTES);
         await call(`${megabytes} MB of history`, "glob", { path: "*" });
       }
