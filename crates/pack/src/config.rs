@@ -1,8 +1,7 @@
 //! The configuration file: the user's, with a project's copy laid over it.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, from_value};
 
 use crate::keywords::{Action, Keyword};
-use crate::{Machine, Project, text};
+use crate::{Machine, Project, jsonc};
 
 /// The Stop handler's `timeout` in `hooks.json` allows for this.
 pub(crate) const MAX_UNTIL_SECONDS: u64 = 3600;
@@ -70,7 +69,7 @@ impl Config {
         let paths = Self::paths(machine, project);
         for (path, scope) in paths.iter().zip([Scope::User, Scope::Project]) {
             let file = path.display();
-            match read_object(path) {
+            match jsonc::read_object(path) {
                 Ok(object) => {
                     settings
                         .extend(object.into_iter().map(|(key, value)| (path, scope, key, value)));
@@ -198,22 +197,5 @@ fn entries(key: &str, value: Value) -> Vec<(String, Value)> {
             list.into_iter().map(|item| (format!("{item} in {key:?}"), vec![item].into())).collect()
         }
         (_, value) => vec![(format!("{key:?}"), value)],
-    }
-}
-
-/// Reads a JSON object that may have comments and trailing commas. A missing file is empty.
-pub(crate) fn read_object(path: &Path) -> Result<Map<String, Value>> {
-    let text = match text::read(path) {
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
-        {
-            return Ok(Map::new());
-        }
-        other => other?,
-    };
-    match jsonc_parser::parse_to_serde_value(&text, &jsonc_parser::ParseOptions::default())? {
-        Value::Object(object) => Ok(object),
-        Value::Null => Ok(Map::new()),
-        _ => bail!("it must hold one JSON object"),
     }
 }

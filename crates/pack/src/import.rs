@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
 use crate::state::wiki::Page;
-use crate::{Project, config, text};
+use crate::{Project, file, jsonc, text};
 
 /// How many things were new, and what could not be read.
 #[derive(Default)]
@@ -62,7 +62,7 @@ enum Section {
 fn import_notepad(path: &Path, project: &Project) -> Result<usize> {
     // Text under no known heading was written by a person, so it is kept for good.
     let mut entries = vec![(Section::Manual, String::new())];
-    for line in text::read(path)?.lines() {
+    for line in file::read(path)?.lines() {
         let (section, entry) = entries.last_mut().context("there is always an entry")?;
         let trimmed = line.trim().to_lowercase();
         let next = match trimmed.as_str() {
@@ -93,7 +93,7 @@ fn import_notepad(path: &Path, project: &Project) -> Result<usize> {
 }
 
 fn import_memory(path: &Path, project: &Project) -> Result<usize> {
-    let old = Value::Object(config::read_object(path)?);
+    let old = Value::Object(jsonc::read_object(path)?);
     let items = |list: &str| old[list].as_array().into_iter().flatten();
     project.store.update(memory::FILE, |memory: &mut Memory| {
         let mut count = 0;
@@ -129,6 +129,6 @@ fn import_memory(path: &Path, project: &Project) -> Result<usize> {
 
 fn import_page(path: &Path, project: &Project) -> Result<usize> {
     let page =
-        Page::parse(&path.file_stem().unwrap_or_default().to_string_lossy(), &text::read(path)?);
+        Page::parse(&path.file_stem().unwrap_or_default().to_string_lossy(), &file::read(path)?);
     project.store.add_to_page(page).map(usize::from)
 }

@@ -5,11 +5,15 @@
 //! [`Project`], so they cannot disagree about it. This crate starts no process and uses no network.
 
 mod approval;
+pub mod cancel;
 mod config;
 mod feature;
+mod file;
+mod fingerprint;
 mod frontmatter;
 pub mod hooks;
 pub mod import;
+mod jsonc;
 mod keywords;
 mod machine;
 pub mod mcp;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Machine, config, text};
+use crate::{Machine, file, jsonc};
 
 pub const NAME: &str = "hookrig-pack";
 /// The name in `marketplace.json`, under which agents install the plugin.
@@ -35,7 +35,7 @@ const FILES: &[(&str, &str)] = files![
 /// Writes the whole plugin into `folder`, which must be new, empty or an earlier export.
 pub fn export(folder: &Path, binary: &Path) -> Result<()> {
     let is_empty = folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
-    let manifest = config::read_object(&folder.join(MANIFEST)).unwrap_or_default();
+    let manifest = jsonc::read_object(&folder.join(MANIFEST)).unwrap_or_default();
     ensure!(
         is_empty || manifest.get("name").is_some_and(|name| name == NAME),
         "{} holds other files; name a new or empty folder",
@@ -82,7 +82,7 @@ pub fn lists_with_omc(machine: &Machine) -> Vec<PathBuf> {
     let lists = lists.chain([machine.claude.join("settings.json")]);
     lists
         .filter(|list| {
-            text::read(list).is_ok_and(|text| {
+            file::read(list).is_ok_and(|text| {
                 text.contains("oh-my-claudecode") || text.contains("oh-my-claude-sisyphus")
             })
         })
@@ -119,7 +119,7 @@ mod tests {
                 let expected = match group["matcher"].as_str() {
                     Some("init") => Chore::Init.timeout(),
                     Some("maintenance") => Chore::Maintenance.timeout(),
-                    _ if event == Event::Stop => timeout(event) + config::MAX_UNTIL_SECONDS,
+                    _ if event == Event::Stop => timeout(event) + crate::config::MAX_UNTIL_SECONDS,
                     _ => timeout(event),
                 };
                 assert_eq!(group["hooks"][0]["timeout"], expected, "{event}");

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::state::Store;
-use crate::{Machine, text};
+use crate::{Machine, fingerprint};
 
 pub struct Project {
     /// The repository's top folder, with links resolved.
@@ -26,7 +26,7 @@ impl Project {
         let name = root.file_name().unwrap_or_default().to_string_lossy();
         let name: String =
             name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(40).collect();
-        let folder = format!("{name}-{}", text::fingerprint(root.as_os_str().as_encoded_bytes()));
+        let folder = format!("{name}-{}", fingerprint::of(root.as_os_str().as_encoded_bytes()));
         Self { store: Store::new(machine.state.join("projects").join(folder)), root }
     }
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::{config, text};
+use crate::{file, jsonc};
 
 #[derive(Default)]
 pub(crate) struct Stack {
@@ -35,7 +35,7 @@ const CONVENTIONS: &[(&str, &str, [&str; 3])] = &[
 pub(crate) fn detect(root: &Path) -> Stack {
     let mut stack = Stack::default();
     // What a project declares for itself comes before what is usual for its language.
-    if let Ok(makefile) = text::read(&root.join("Makefile")) {
+    if let Ok(makefile) = file::read(&root.join("Makefile")) {
         for purpose in PURPOSES {
             if makefile.lines().any(|line| line.starts_with(&format!("{purpose}:"))) {
                 stack.suggest(purpose, &format!("make {purpose}"));
@@ -63,7 +63,7 @@ impl Stack {
     }
 
     fn add_node(&mut self, root: &Path) {
-        let manifest = config::read_object(&root.join("package.json")).unwrap_or_default();
+        let manifest = jsonc::read_object(&root.join("package.json")).unwrap_or_default();
         if manifest.is_empty() {
             return;
         }
@@ -98,7 +98,7 @@ impl Stack {
 
     fn add_python(&mut self, root: &Path) {
         let manifests = ["pyproject.toml", "requirements.txt", "setup.py"]
-            .map(|name| text::read(&root.join(name)).ok());
+            .map(|name| file::read(&root.join(name)).ok());
         if manifests.iter().all(Option::is_none) {
             return;
         }

@@ -1,12 +1,9 @@
-//! What `hookrig pack status` shows, and `hookrig pack cancel` does.
-
-use anyhow::Result;
+//! What `hookrig pack status` shows.
 
 use crate::config::Config;
 use crate::feature::Switches;
 use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
-use crate::state::session::Session;
 use crate::{Machine, Project, approval, text};
 
 /// The project's state, as labelled lines that are safe to print.
@@ -79,17 +76,6 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
             .map(|problem| ("problem", problem)),
     );
     rows.into_iter().map(|(label, value)| (label, text::inert(&value).replace('\n', " "))).collect()
-}
-
-/// Ends the modes of one session, or of all the project's, and returns a line for each.
-pub fn cancel(project: &Project, session_id: Option<&str>) -> Result<Vec<String>> {
-    let all = || project.store.sessions().into_iter().map(|(id, _)| id).collect();
-    let mut ended = Vec::new();
-    for id in session_id.map_or_else(all, |id| vec![id.to_owned()]) {
-        let runs = project.store.update_session(&id, Session::cancel)?;
-        ended.extend(runs.iter().map(|run| format!("{} [session {id}]", run.summary())));
-    }
-    Ok(ended)
 }
 
 pub(crate) fn active_modes(project: &Project) -> Vec<String> {

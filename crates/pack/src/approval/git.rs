@@ -5,7 +5,8 @@ use std::path::Path;
 use super::files::Files;
 use super::flags::{self, Argument, Parsed};
 use super::{patches, programs, require};
-use crate::text::{self, is_in};
+use crate::file;
+use crate::text::is_in;
 
 const DIFF: &str = "\
     -b -p -R -s -u -w -z -M? -U? --abbrev? --check --color? --color-words --compact-summary \
@@ -144,14 +145,14 @@ fn runs_nothing_of_its_own(files: &Files<'_>) -> Option<()> {
 
     // In a linked worktree, `.git` and `commondir` are files that point the way.
     let follow = |folder: &Path, file| {
-        Some(folder.join(text::read(&folder.join(file)).ok()?.trim_start_matches("gitdir:").trim()))
+        Some(folder.join(file::read(&folder.join(file)).ok()?.trim_start_matches("gitdir:").trim()))
     };
     let own = follow(files.root, ".git").unwrap_or_else(|| files.root.join(".git"));
     let shared = follow(&own, "commondir").unwrap_or_else(|| own.clone());
     require(!shared.join("hooks/post-index-change").exists())?;
-    let configuration = text::read(&shared.join("config")).ok()?
+    let configuration = file::read(&shared.join("config")).ok()?
         + "\n"
-        + &text::read(&own.join("config.worktree")).unwrap_or_default();
+        + &file::read(&own.join("config.worktree")).unwrap_or_default();
     configuration.lines().map(str::trim).try_for_each(|line| {
         let name =
             line.trim_start_matches('[').split([' ', '\t', '=', ']', '.']).next()?.to_lowercase();

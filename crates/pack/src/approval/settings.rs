@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::VARIABLE;
 use crate::project::resolved;
-use crate::{Machine, Project, config};
+use crate::{Machine, Project, jsonc};
 
 #[derive(Default)]
 pub(super) struct Settings {
@@ -54,7 +54,7 @@ impl Settings {
         let files = in_project.map(|path| (path, true)).chain(of_machine.map(|path| (path, false)));
         for (path, is_projects) in files {
             let file = Value::Object(
-                config::read_object(&path)
+                jsonc::read_object(&path)
                     .with_context(|| format!("approval is withheld: {}", path.display()))?,
             );
             settings.project_sets_variable |= is_projects && file["env"].get(VARIABLE).is_some();

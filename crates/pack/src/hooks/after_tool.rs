@@ -9,9 +9,9 @@ use super::before_tool::changes_files;
 use super::{Scene, own_tool, rules, subagents};
 use crate::feature::Feature;
 use crate::state::memory::{self, Memory};
-use crate::state::session::{Session, Todo};
+use crate::state::session::{SessionState, Todo};
 use crate::state::{MINUTE, age, now, push_recent, wiki};
-use crate::text;
+use crate::{fingerprint, text};
 
 const FAILURES_BEFORE_SPEAKING: u32 = 5;
 const MAX_TRACKED: usize = 50;
@@ -70,7 +70,7 @@ pub(super) fn failed(
 fn identity(scene: &Scene<'_>, call: &ToolCall) -> String {
     let subject =
         call.input.get("command").or_else(|| call.input.get("file_path")).unwrap_or(&call.input);
-    text::fingerprint(format!("{:?} {} {subject}", scene.session.agent_id, call.name))
+    fingerprint::of(format!("{:?} {} {subject}", scene.session.agent_id, call.name))
 }
 
 fn record_progress(scene: &Scene<'_>, input: &PostToolUse, file: Option<&str>) -> Result<()> {
@@ -106,7 +106,7 @@ fn report(response: &Value) -> String {
 }
 
 /// Keeps the list of open todos, from either of Claude Code's ways to manage one.
-fn follow_todos(state: &mut Session, call: &ToolCall, response: &Value) {
+fn follow_todos(state: &mut SessionState, call: &ToolCall, response: &Value) {
     let is_open = |item: &Value| !matches!(item["status"].as_str(), Some("completed" | "deleted"));
     let todo = |id: &Value, text: &Value| {
         Some(Todo { id: id.as_str().map(str::to_owned), text: text::line(text.as_str()?, 150) })

@@ -8,7 +8,7 @@ use super::Scene;
 use crate::feature::Feature;
 use crate::state::memory::{self, Memory};
 use crate::state::now;
-use crate::state::session::{Checkpoint, Session};
+use crate::state::session::{Checkpoint, SessionState};
 use crate::text;
 
 const MAX_CHARS: usize = 1200;
@@ -41,7 +41,7 @@ pub(super) fn checkpoint(scene: &Scene<'_>, _: &Input<PreCompact>) -> Result<Ans
     Ok(Answer::none())
 }
 
-fn work_in_hand(state: &Session) -> String {
+fn work_in_hand(state: &SessionState) -> String {
     // An active mode restores its own task.
     let is_told =
         state.request.is_empty() || state.live_runs().any(|run| run.task == state.request);

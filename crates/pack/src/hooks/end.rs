@@ -6,9 +6,7 @@ use hookrig_protocol::{Answer, Input};
 
 use super::Scene;
 use crate::feature::Feature;
-use crate::state::memory::{self, Memory};
-use crate::state::notepad::{self, Notepad};
-use crate::state::session::Session;
+use crate::state::session::SessionState;
 use crate::state::wiki::{self, Page};
 use crate::text;
 
@@ -25,14 +23,12 @@ pub(super) fn session_end(scene: &Scene<'_>, _: &Input<SessionEnd>) -> Result<An
 }
 
 /// A session that noted nothing and changed nothing leaves no page.
-fn file_in_wiki(scene: &Scene<'_>, state: &Session) -> Result<()> {
+fn file_in_wiki(scene: &Scene<'_>, state: &SessionState) -> Result<()> {
     let store = &scene.project.store;
     if store.page_names().is_empty() {
         return Ok(());
     }
-    let (notepad, memory): (Notepad, Memory) =
-        (store.read(notepad::FILE)?, store.read(memory::FILE)?);
-    let notes = [notepad.working, notepad.manual, memory.notes, memory.directives].concat();
+    let notes = store.all_notes()?;
     let new_notes =
         notes.iter().filter(|note| state.started.is_some_and(|started| note.written >= started));
     let sections = [

@@ -6,12 +6,12 @@ mod compact;
 mod end;
 mod prompt;
 mod rules;
+mod scene;
 mod skills;
 mod start;
 mod stop;
 mod subagents;
 
-use std::cell::OnceCell;
 use std::path::Path;
 use std::time::Duration;
 
@@ -19,10 +19,10 @@ use anyhow::Result;
 use hookrig_protocol::events::{PermissionRequest, SetupTrigger, StartSource};
 use hookrig_protocol::{Answer, Deadline, Event, Hook, Input, Outcome, Payload};
 
-use crate::config::Config;
 use crate::feature::{Feature, Switches};
-use crate::state::session::{self, Session};
-use crate::{Machine, Project, approval, text};
+use crate::state::session;
+use crate::{Machine, approval, text};
+use scene::Scene;
 
 /// How an `until` command ended.
 pub enum Verdict {
@@ -132,84 +132,9 @@ impl Process {
                 return Err("the input has no absolute cwd".into());
             }
             self.deadline.extend(Duration::from_secs(timeout(E::EVENT) - SHORTEST_TIMEOUT));
-            let project = Project::find(&self.machine, &input.session.cwd);
-            let scene =
-                Scene { process: self, project, session: &input.session, config: OnceCell::new() };
+            let scene = Scene::new(self, &input.session);
             handle(&scene, &input).map_err(|error| format!("{error:#}").into())
         }
-    }
-}
-
-/// Everything around one event.
-struct Scene<'a> {
-    process: &'a Process,
-    project: Project,
-    session: &'a hookrig_protocol::Session,
-    config: OnceCell<Config>,
-}
-
-impl Scene<'_> {
-    fn is_on(&self, feature: Feature) -> bool {
-        self.process.switches.allow(feature)
-    }
-
-    /// Runs one feature, if it is on. Its failure costs the event's other features nothing.
-    fn run<T: Default>(&self, feature: Feature, work: impl FnOnce() -> Result<T>) -> T {
-        if self.is_on(feature) { or_report(work()) } else { T::default() }
-    }
-
-    fn config(&self) -> &Config {
-        self.config.get_or_init(|| Config::load(&self.process.machine, &self.project))
-    }
-
-    fn is_in_subagent(&self) -> bool {
-        self.session.agent_id.is_some()
-    }
-
-    fn state(&self) -> Result<Session> {
-        self.project.store.session(&self.session.id)
-    }
-
-    fn update<R>(&self, change: impl FnOnce(&mut Session) -> R) -> Result<R> {
-        self.project.store.update_session(&self.session.id, change)
-    }
-
-    /// Notes a tool call for the loop. Only the loop's own switch stops this, or skipping another
-    /// feature would make a busy loop look idle.
-    fn record_work(&self) {
-        self.run(Feature::PersistentMode, || {
-            if self.state()?.runs.is_empty() { Ok(()) } else { self.update(Session::record_work) }
-        });
-    }
-
-    /// What is waiting to be told to the parent, if this is one of its events.
-    fn take_notices(&self) -> String {
-        self.run(Feature::VerifyDeliverables, || {
-            if self.is_in_subagent() || self.state()?.notices.is_empty() {
-                return Ok(String::new());
-            }
-            Ok(text::join(self.update(|state| std::mem::take(&mut state.notices))?, "\n"))
-        })
-    }
-
-    /// Keeps the `items` whose fingerprints this agent has not been shown, as far as `fits` says.
-    fn first_showing<T>(
-        &self,
-        items: Vec<(String, T)>,
-        mut fits: impl FnMut(&T) -> bool,
-    ) -> Result<Vec<T>> {
-        if items.is_empty() {
-            return Ok(Vec::new());
-        }
-        // A subagent has a context of its own.
-        let agent = self.session.agent_id.as_deref().unwrap_or_default();
-        self.update(|state| {
-            let mut is_new = |(identity, item): &(String, T)| {
-                let key = text::fingerprint(format!("{agent}\n{identity}"));
-                !state.shown.contains(&key) && fits(item) && state.shown.insert(key)
-            };
-            items.into_iter().filter(&mut is_new).map(|(_, item)| item).collect()
-        })
     }
 }
 

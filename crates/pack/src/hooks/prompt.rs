@@ -9,7 +9,7 @@ use crate::feature::Feature;
 use crate::keywords::{self, Action};
 use crate::state::mode::{Mode, Run, Until};
 use crate::state::now;
-use crate::state::session::Session;
+use crate::state::session::SessionState;
 use crate::{plugin, text};
 
 const MAX_ECHO_CHARS: usize = 1200;
@@ -45,7 +45,7 @@ pub(super) fn submitted(
     Ok(telling_user(answer, &message))
 }
 
-fn begin_turn(state: &mut Session, prompt: &str) {
+fn begin_turn(state: &mut SessionState, prompt: &str) {
     state.started.get_or_insert_with(now);
     state.request = text::clip(prompt, 500);
     state.changed_this_turn.clear();
@@ -105,7 +105,7 @@ fn act_on_keywords(scene: &Scene<'_>, prompt: &str) -> Result<(String, String)> 
 }
 
 /// No grammar knows every way to ask, so a user who may have meant to cancel hears that it failed.
-fn still_on(state: &Session) -> String {
+fn still_on(state: &SessionState) -> String {
     let loops = state.live_runs().filter(|run| run.mode.cap() > 0);
     match text::join(loops.map(|run| run.mode.name().to_owned()), " and ").as_str() {
         "" => String::new(),
@@ -114,7 +114,8 @@ fn still_on(state: &Session) -> String {
 }
 
 fn cancel(scene: &Scene<'_>) -> Result<(String, String)> {
-    let names: Vec<_> = scene.update(Session::cancel)?.iter().map(|run| run.mode.name()).collect();
+    let names: Vec<_> =
+        scene.update(SessionState::cancel)?.iter().map(|run| run.mode.name()).collect();
     let outcome = if names.is_empty() {
         "no mode was active.".to_owned()
     } else {

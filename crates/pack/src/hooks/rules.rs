@@ -7,7 +7,7 @@ use ignore::overrides::OverrideBuilder;
 
 use super::Scene;
 use crate::frontmatter::{self, Document};
-use crate::text;
+use crate::{file, fingerprint, text};
 
 const FOLDERS: [&str; 3] = [".claude/rules", ".cursor/rules", ".github/instructions"];
 /// This one has no header, and applies everywhere.
@@ -23,7 +23,7 @@ pub(super) fn for_file(scene: &Scene<'_>, file: &str) -> Result<String> {
     let applying = sources.chain([root.join(COPILOT_FILE)]).filter_map(|source| {
         // A link must not turn a file from elsewhere, such as a key, into a rule.
         let name = scene.project.relative(&source)?;
-        let content = text::read(&source).ok()?;
+        let content = file::read(&source).ok()?;
         let rule = Document::parse(&content);
         if rule.body.is_empty() || !(name == COPILOT_FILE || applies(&rule, root, file)) {
             return None;
@@ -32,7 +32,7 @@ pub(super) fn for_file(scene: &Scene<'_>, file: &str) -> Result<String> {
             "Project rule from {name}, which applies to {file}:\n{}",
             text::clip(rule.body, MAX_RULE_CHARS)
         );
-        Some((text::fingerprint(rule.body), text::inert(&shown)))
+        Some((fingerprint::of(rule.body), text::inert(&shown)))
     });
     let mut length = 0;
     let fits = |rule: &String| {

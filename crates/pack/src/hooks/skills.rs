@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Scene;
 use crate::frontmatter::{self, Document};
-use crate::text;
+use crate::{file, text};
 
 const MAX_SKILLS: usize = 5;
 const MAX_SKILL_CHARS: usize = 1000;
@@ -41,7 +41,7 @@ pub(super) fn matching(scene: &Scene<'_>, prompt: &str) -> Result<String> {
 
 /// The skill's identity and its line, if one of its triggers is in `prompt`.
 fn descriptor(file: &Path, prompt: &str) -> Option<(String, String)> {
-    let content = text::read(file).ok()?;
+    let content = file::read(file).ok()?;
     let skill = Document::parse(&content);
     skill.list("triggers").iter().find(|trigger| holds_phrase(prompt, &trigger.to_lowercase()))?;
     let named_by = if file.ends_with("SKILL.md") { file.parent()? } else { file };

@@ -15,7 +15,7 @@ use crate::text;
 
 const BUDGET_CHARS: usize = 6000;
 const MAX_SUMMARY_CHARS: usize = 650;
-const MAX_NOTE_CHARS: usize = 300;
+const MAX_SHOWN_NOTE_CHARS: usize = 300;
 const MAX_INDEX_LINES: usize = 30;
 const HEADING: &str = "Background from hookrig-pack. The user's newest request comes first.";
 
@@ -40,12 +40,12 @@ pub(super) fn session_start(
     let is_compact = input.source == StartSource::Compact;
     let [modes, checkpoint] = scene.run(Feature::SessionStart, || restore(scene, is_compact));
     let [priority, permanent, working] = scene.run(Feature::SessionStart, || {
-        Ok(store.read::<Notepad>(notepad::FILE)?.sections(MAX_NOTE_CHARS))
+        Ok(store.read::<Notepad>(notepad::FILE)?.sections(MAX_SHOWN_NOTE_CHARS))
     });
     let [directives, summary, notes] = scene.run(Feature::ProjectMemorySession, || {
         let memory: Memory = store.read(memory::FILE)?;
         let summary = text::clip(&memory.summary(&scene.project.root, 3), MAX_SUMMARY_CHARS);
-        Ok([memory.directives(MAX_NOTE_CHARS), summary, memory.notes(MAX_NOTE_CHARS)])
+        Ok([memory.directives(MAX_SHOWN_NOTE_CHARS), summary, memory.notes(MAX_SHOWN_NOTE_CHARS)])
     });
     let index = scene.run(Feature::WikiSessionStart, || Ok(wiki_index(scene)));
     let context = within_budget(&[
@@ -92,7 +92,7 @@ fn restore(scene: &Scene<'_>, is_compact: bool) -> Result<[String; 2]> {
     let checkpoint = if is_compact {
         let length = scene.session.transcript_path.metadata().map_or(0, |file| file.len());
         scene.update(|state| {
-            state.compacted_at = length;
+            state.compacted_length = length;
             // The summary does not hold the rules and skills that the model was given.
             state.shown.clear();
             state.checkpoint.take().filter(|checkpoint| age(checkpoint.taken) < DAY)

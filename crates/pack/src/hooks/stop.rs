@@ -7,7 +7,7 @@ use hookrig_protocol::{Answer, Input};
 use super::{Scene, Verdict, telling_user};
 use crate::feature::Feature;
 use crate::state::mode::Run;
-use crate::state::session::Session;
+use crate::state::session::SessionState;
 use crate::state::{MINUTE, age, now};
 use crate::{text, transcript};
 
@@ -31,7 +31,7 @@ struct Ruling {
 
 pub(super) fn stop(scene: &Scene<'_>, input: &Input<Stop>) -> Result<Answer<Stop>> {
     let state = scene.state()?;
-    let percent = transcript::context_percent(scene.session, state.compacted_at).unwrap_or(0);
+    let percent = transcript::context_percent(scene.session, state.compacted_length).unwrap_or(0);
     let Ruling { mut reason, message } =
         scene.run(Feature::PersistentMode, || keep_working(scene, input, &state, percent));
     if reason.is_empty() && percent < FULL_PERCENT && !is_waiting(input, &state) {
@@ -43,7 +43,12 @@ pub(super) fn stop(scene: &Scene<'_>, input: &Input<Stop>) -> Result<Answer<Stop
     Ok(telling_user(answer, &text::join([message, warning], " ")))
 }
 
-fn keep_working(scene: &Scene<'_>, input: &Stop, state: &Session, percent: u64) -> Result<Ruling> {
+fn keep_working(
+    scene: &Scene<'_>,
+    input: &Stop,
+    state: &SessionState,
+    percent: u64,
+) -> Result<Ruling> {
     if state.runs.is_empty() || is_waiting(input, state) {
         return Ok(Ruling::default());
     }
@@ -59,12 +64,17 @@ fn keep_working(scene: &Scene<'_>, input: &Stop, state: &Session, percent: u64) 
         state.runs.retain(|run| !run.is_stale() && run.mode.cap() > 0);
         let verdict = checked
             .filter(|(started, _)| state.runs.first().is_some_and(|run| run.started == *started));
-        rule(state, verdict.map(|(_, verdict)| verdict), percent, &scene.session.id)
+        continue_or_end(state, verdict.map(|(_, verdict)| verdict), percent, &scene.session.id)
     })
 }
 
 /// Modes that were started together serve one task, so they end together.
-fn rule(state: &mut Session, verdict: Option<Verdict>, percent: u64, session_id: &str) -> Ruling {
+fn continue_or_end(
+    state: &mut SessionState,
+    verdict: Option<Verdict>,
+    percent: u64,
+    session_id: &str,
+) -> Ruling {
     let Some(run) = state.runs.first() else { return Ruling::default() };
     let (mode, cap) = (run.mode, run.mode.cap());
     let command =
@@ -134,7 +144,7 @@ fn reason(run: &Run, verdict: Option<Verdict>, command: &str, session_id: &str) 
 }
 
 /// Whether the agent stops only to wait for something that will wake it.
-fn is_waiting(input: &Stop, state: &Session) -> bool {
+fn is_waiting(input: &Stop, state: &SessionState) -> bool {
     let is_running = |task: &serde_json::Value| {
         !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed"))
     };
@@ -160,7 +170,7 @@ fn warn_of_context(scene: &Scene<'_>, percent: u64) -> Result<String> {
     })
 }
 
-fn ask_to_simplify(scene: &Scene<'_>, state: &Session) -> Result<String> {
+fn ask_to_simplify(scene: &Scene<'_>, state: &SessionState) -> Result<String> {
     const SOURCE: &str = "\
         rs ts tsx js jsx mjs cjs py go java kt rb php c h cc cpp hpp cs swift scala ex zig sh \
         lua vue svelte";

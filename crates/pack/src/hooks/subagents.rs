@@ -12,11 +12,11 @@ use crate::feature::Feature;
 use crate::state::notepad::{self, Notepad};
 use crate::state::session::Subagent;
 use crate::state::{DAY, age, now, push_recent};
-use crate::text;
+use crate::{file, text};
 
 const DEFAULT_MIN_BYTES: usize = 200;
 const MAX_NOTES: usize = 10;
-const MAX_NOTE_CHARS: usize = 1000;
+const MAX_REMEMBERED_CHARS: usize = 1000;
 
 pub(super) fn started(
     scene: &Scene<'_>,
@@ -82,7 +82,7 @@ pub(super) fn save_notes(scene: &Scene<'_>, report: &str) -> Result<()> {
     }
     scene.project.store.update(notepad::FILE, |notepad: &mut Notepad| {
         for (kind, note) in notes {
-            let note = text::clip(note, MAX_NOTE_CHARS);
+            let note = text::clip(note, MAX_REMEMBERED_CHARS);
             if kind.trim().is_empty() {
                 notepad.add_working(&note);
             } else {
@@ -107,7 +107,7 @@ fn shortfall(scene: &Scene<'_>, deliverable: &Deliverable) -> Option<String> {
     if deliverable.sections.is_empty() && deliverable.patterns.is_empty() {
         return None;
     }
-    let content = match text::read(&path) {
+    let content = match file::read(&path) {
         Ok(content) => content,
         Err(error) => return fault(&format!("cannot be checked: {error}")),
     };

@@ -1,6 +1,7 @@
 //! The shapes of a Japanese command: "ralphで…して" and "ラルフを起動して…".
 
 use super::{Action, Mention};
+use crate::text::starts_with_any;
 
 /// How a request ends.
 #[rustfmt::skip]
@@ -248,8 +249,4 @@ fn describes_a_noun(task: &str) -> bool {
         ]
         .iter()
         .any(|sign| task.chars().take(10).collect::<String>().contains(sign))
-}
-
-fn starts_with_any(text: &str, starts: &[&str]) -> bool {
-    starts.iter().any(|start| text.starts_with(start))
 }

@@ -1,6 +1,7 @@
 //! The shapes of a Korean command: "ralph로 … 고쳐줘" and "랄프 실행해서 …".
 
 use super::{Action, Mention};
+use crate::text::starts_with_any;
 
 /// How a request ends.
 #[rustfmt::skip]
@@ -237,8 +238,4 @@ fn is_noun(word: &str) -> bool {
             word,
             "은" | "는" | "이" | "가" | "을" | "를" | "의" | "에" | "와" | "과" | "랑"
         )
-}
-
-fn starts_with_any(text: &str, starts: &[&str]) -> bool {
-    starts.iter().any(|start| text.starts_with(start))
 }

@@ -136,9 +136,7 @@ fn write_commands(project: &Project, arguments: &Arguments) -> Result<String> {
 fn forget(project: &Project, arguments: &Arguments) -> Result<String> {
     let part = arguments.note("content")?;
     let store = &project.store;
-    let (notepad, memory): (Notepad, Memory) =
-        (store.read(notepad::FILE)?, store.read(memory::FILE)?);
-    let mut notes = [notepad.working, notepad.manual, memory.notes, memory.directives].concat();
+    let mut notes = store.all_notes()?;
     notes.retain(|note| note.text.contains(&part));
     let exact = notes.iter().find(|note| note.text == part);
     ensure!(

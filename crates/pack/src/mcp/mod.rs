@@ -17,9 +17,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use crate::feature::Switches;
+use crate::state::mode::Mode;
 use crate::{Machine, Project, plugin};
 
-const MAX_NOTE_CHARS: usize = 4000;
+const MAX_ARGUMENT_CHARS: usize = 4000;
 
 /// Serves on stdin and stdout until the client leaves.
 pub fn serve(machine: &Machine, project: Project) -> Result<()> {
@@ -51,7 +52,7 @@ enum Kind {
     Text,
     Texts,
     Numbers,
-    OneOf(&'static [&'static str]),
+    Mode,
 }
 
 impl Tool {
@@ -61,7 +62,7 @@ impl Tool {
                 Kind::Text => json!({"type": "string"}),
                 Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
                 Kind::Numbers => json!({"type": "array", "items": {"type": "integer"}}),
-                Kind::OneOf(values) => json!({"type": "string", "enum": values}),
+                Kind::Mode => json!({"type": "string", "enum": Mode::ALL.map(Mode::name)}),
             };
             (name.trim_end_matches('?').to_owned(), schema)
         };
@@ -113,8 +114,8 @@ impl Arguments {
         let text: String = self.required(name)?;
         ensure!(!text.trim().is_empty(), "{name:?} is empty");
         ensure!(
-            text.chars().count() <= MAX_NOTE_CHARS,
-            "{name:?} is longer than {MAX_NOTE_CHARS} characters; use the wiki"
+            text.chars().count() <= MAX_ARGUMENT_CHARS,
+            "{name:?} is longer than {MAX_ARGUMENT_CHARS} characters; use the wiki"
         );
         Ok(text)
     }

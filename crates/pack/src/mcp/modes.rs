@@ -4,12 +4,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Arguments, Kind, Parameter, Tool, or_else};
 use crate::state::mode::{Goal, Mode, Run};
-use crate::state::session::Session;
+use crate::state::session::SessionState;
 use crate::state::{MINUTE, age, now};
 use crate::{Project, text};
 
-const MODE: Parameter =
-    ("mode?", Kind::OneOf(&["ralph", "ultragoal", "autopilot", "ultrawork", "ralplan"]));
+const MODE: Parameter = ("mode?", Kind::Mode);
 const SESSION: Parameter = ("session_id?", Kind::Text);
 const NO_MODE: &str = "No mode is active.";
 const MAX_GOALS: usize = 100;
@@ -141,7 +140,7 @@ fn clear(project: &Project, arguments: &Arguments) -> Result<String> {
 }
 
 /// Completion is one call, so it also ends the modes that work under `mode`.
-fn end(session: &mut Session, mode: Option<Mode>) -> Result<String> {
+fn end(session: &mut SessionState, mode: Option<Mode>) -> Result<String> {
     if mode.is_some_and(|mode| session.run_mut(mode).is_none()) {
         return Ok(or_else(
             text::list(

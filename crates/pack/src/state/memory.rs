@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::notepad::{self, Note};
+use super::Store;
+use super::notepad::{self, Note, Notepad};
 use crate::{stack, text};
 
 pub(crate) const FILE: &str = "memory.json";
@@ -79,5 +81,13 @@ impl Memory {
 
     pub(crate) fn notes(&self, limit: usize) -> String {
         text::list("Project notes, newest first:", notepad::lines(&self.notes, limit))
+    }
+}
+
+impl Store {
+    /// Every note and directive, of the notepad and of project memory.
+    pub(crate) fn all_notes(&self) -> Result<Vec<Note>> {
+        let (notepad, memory): (Notepad, Memory) = (self.read(notepad::FILE)?, self.read(FILE)?);
+        Ok([notepad.working, notepad.manual, memory.notes, memory.directives].concat())
     }
 }

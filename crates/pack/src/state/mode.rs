@@ -19,6 +19,9 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Ralph, Self::Ultragoal, Self::Autopilot, Self::Ultrawork, Self::Ralplan];
+
     pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::Ralph => "ralph",

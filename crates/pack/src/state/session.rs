@@ -10,7 +10,7 @@ use super::{DAY, Store, now};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Session {
+pub(crate) struct SessionState {
     /// The active modes, in order of priority.
     pub(crate) runs: Vec<Run>,
     /// Whether a tool has been called since the last Stop.
@@ -40,7 +40,7 @@ pub(crate) struct Session {
     pub(crate) notices: Vec<String>,
     pub(crate) checkpoint: Option<Checkpoint>,
     /// The transcript's length at the last compaction. Token counts before it are out of date.
-    pub(crate) compacted_at: u64,
+    pub(crate) compacted_length: u64,
     pub(crate) context_warnings: u32,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Checkpoint {
     pub(crate) taken: u64,
 }
 
-impl Session {
+impl SessionState {
     pub(crate) fn live_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs.iter().filter(|run| !run.is_stale())
     }
@@ -101,20 +101,20 @@ impl Session {
 }
 
 impl Store {
-    pub(crate) fn session(&self, id: &str) -> Result<Session> {
+    pub(crate) fn session(&self, id: &str) -> Result<SessionState> {
         self.read(&file_name(id)?)
     }
 
     pub(crate) fn update_session<R>(
         &self,
         id: &str,
-        change: impl FnOnce(&mut Session) -> R,
+        change: impl FnOnce(&mut SessionState) -> R,
     ) -> Result<R> {
         self.update(&file_name(id)?, change)
     }
 
     /// Every session that can be read, with its id.
-    pub(crate) fn sessions(&self) -> Vec<(String, Session)> {
+    pub(crate) fn sessions(&self) -> Vec<(String, SessionState)> {
         let read = |id: String| self.session(&id).ok().map(|session| (id, session));
         self.names_in("sessions", ".json").into_iter().filter_map(read).collect()
     }
@@ -153,7 +153,7 @@ fn file_name(id: &str) -> Result<String> {
     check_id(id)?;
     // The longest ids would not fit in a file's name.
     let name = if id.len() > 200 {
-        format!("{}-{}", &id[..100], crate::text::fingerprint(id))
+        format!("{}-{}", &id[..100], crate::fingerprint::of(id))
     } else {
         id.to_owned()
     };

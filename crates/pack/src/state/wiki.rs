@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Store;
 use crate::frontmatter::Document;
-use crate::text;
+use crate::{file, text};
 
 /// How the names of the pages that sessions file begin.
 pub(crate) const SESSION_PREFIX: &str = "session-";
@@ -55,14 +55,14 @@ impl Store {
 
     pub(crate) fn pages(&self) -> impl Iterator<Item = Page> {
         let read = |name: String| {
-            let text = text::read(&self.folder.join(format!("wiki/{name}.md"))).ok()?;
+            let text = file::read(&self.folder.join(format!("wiki/{name}.md"))).ok()?;
             Some(Page::parse(&name, &text))
         };
         self.page_names().into_iter().filter_map(read)
     }
 
     pub(crate) fn page(&self, name: &str) -> Result<Page> {
-        let text = text::read(&self.page_path(name)?)
+        let text = file::read(&self.page_path(name)?)
             .with_context(|| format!("cannot read the page {name:?}"))?;
         Ok(Page::parse(&page_name(name), &text))
     }

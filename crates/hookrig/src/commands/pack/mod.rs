@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use hookrig_engine::environment::{Environment, Places};
 use hookrig_engine::text::{counted, printable};
-use hookrig_pack::{Machine, Project, hooks, import, mcp, plugin, status};
+use hookrig_pack::{Machine, Project, cancel, hooks, import, mcp, plugin, status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         Action::Cancel { session } => {
             let (_, project) = here()?;
-            let ended = status::cancel(&project, session.as_deref())?;
+            let ended = cancel::from_terminal(&project, session.as_deref())?;
             if ended.is_empty() {
                 eprintln!("No mode is active in {}.", printable(&project.root().to_string_lossy()));
             }
