@@ -1,33 +1,50 @@
-//! Reads the text files that people write.
+//! Reads the text files that people write, and the folders that hold them.
 
-use std::io;
-use std::path::Path;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 
 /// Memory use depends on this.
 const MAX_BYTES: u64 = 1 << 20;
 
 /// Reads text that is only shown or searched, where a stray byte should not cost the whole file.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
-    Ok(normalized(&String::from_utf8_lossy(&bytes(path)?)))
+    check_size(path)?;
+    Ok(normalized(&String::from_utf8_lossy(&fs::read(path)?)))
 }
 
 /// Reads text that will be stored or relied on, so that no character may be replaced.
 pub(crate) fn read_strictly(path: &Path) -> io::Result<String> {
-    Ok(normalized(str::from_utf8(&bytes(path)?).map_err(|_| not_utf8())?))
+    check_size(path)?;
+    Ok(normalized(&fs::read_to_string(path)?))
 }
 
-fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+/// What a folder holds, in order. A missing folder is empty.
+pub(crate) fn paths_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = if_present(folder.read_dir())?.into_iter().flatten();
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// Tells what does not exist from what cannot be read.
+pub(crate) fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+fn check_size(path: &Path) -> io::Result<()> {
     // Opening a pipe would wait for ever.
     let metadata = path.metadata()?;
-    if !metadata.is_file() || metadata.len() > MAX_BYTES {
-        return Err(io::Error::other("it is no regular file of at most 1 MiB"));
+    if metadata.is_file() && metadata.len() <= MAX_BYTES {
+        Ok(())
+    } else {
+        Err(io::Error::other("it is no regular file of at most 1 MiB"))
     }
-    let bytes = std::fs::read(path)?;
-    if bytes.contains(&0) { Err(not_utf8()) } else { Ok(bytes) }
-}
-
-fn not_utf8() -> io::Error {
-    io::Error::other("it is not UTF-8 text; save it as UTF-8")
 }
 
 fn normalized(text: &str) -> String {

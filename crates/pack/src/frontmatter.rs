@@ -5,6 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::file;
+
 pub(crate) struct Document<'a> {
     header: &'a str,
     pub(crate) body: &'a str,
@@ -99,7 +101,7 @@ pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
             files.push(skill);
             continue;
         }
-        for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+        for path in file::paths_in(&folder).unwrap_or_default() {
             if path.extension().is_some_and(|extension| extension == "md" || extension == "mdc") {
                 files.push(path);
             } else if depth < MAX_DEPTH && path.is_dir() {

@@ -1,5 +1,6 @@
 //! Approval of read-only commands. The commands are sent as text, and never run.
 
+use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
@@ -30,6 +31,10 @@ fn approves(world: &World, command: &str) -> bool {
     let is_approved = answer["hookSpecificOutput"]["decision"] == json!({"behavior": "allow"});
     assert!(is_approved || answer == nothing(), "{answer}");
     is_approved
+}
+
+fn deny(world: &World, rule: &str) {
+    world.write(".claude/settings.json", &json!({"permissions": {"deny": [rule]}}).to_string());
 }
 
 /// `commands.txt` is model-labelled. It has one command a line, with `\n` for a line break.
@@ -129,9 +134,6 @@ fn what_surrounds_a_command_can_withhold_approval() {
 #[test]
 fn git_prints_no_lines_that_a_read_rule_could_cover() {
     let world = opted_in();
-    let deny = |rule: &str| {
-        world.write(".claude/settings.json", &json!({"permissions": {"deny": [rule]}}).to_string());
-    };
     let printing = [
         "git diff",
         "git diff .",
@@ -158,7 +160,7 @@ fn git_prints_no_lines_that_a_read_rule_could_cover() {
     ];
     // The last two match no file of the working tree, but history may hold one.
     for rule in ["Read(./src/**)", "Read(./gone/old.txt)", "Read(*.sql)"] {
-        deny(rule);
+        deny(&world, rule);
         for command in printing {
             assert!(!approves(&world, command), "{rule}: {command}");
         }
@@ -167,8 +169,112 @@ fn git_prints_no_lines_that_a_read_rule_could_cover() {
         }
         assert_eq!(approves(&world, "git diff docs"), rule != "Read(*.sql)", "{rule}");
     }
-    deny("Read(~/.ssh/**)");
+    deny(&world, "Read(~/.ssh/**)");
     for command in printing {
         assert!(approves(&world, command), "{command}");
+    }
+}
+
+#[test]
+fn a_read_rule_holds_however_a_search_spells_its_place() {
+    let world = opted_in();
+    world.write("repo/docs/inner/plan.txt", "text\n");
+    world.write("repo/tools/a.txt", "text\n");
+    symlink("docs", world.path("repo/manual")).unwrap();
+    symlink("../docs", world.path("repo/tools/manual")).unwrap();
+    let searches = [
+        "rg text",
+        "rg text ./docs",
+        "rg text docs/.",
+        "rg text docs//",
+        "rg text src/../docs",
+        "rg text manual",
+        "rg -g 'docs/**' text",
+        "grep -r text tools",
+    ];
+    assert!(approves(&world, "rg text") && approves(&world, "grep -r text tools"));
+    for rule in ["Read(./docs/inner/*.txt)", "Read(~/repo/docs/inner/plan.txt)"] {
+        deny(&world, rule);
+        for command in searches {
+            assert!(!approves(&world, command), "{rule}: {command}");
+        }
+        assert!(approves(&world, "rg text ./src/") && approves(&world, "rg text docs/../src"));
+    }
+}
+
+#[test]
+fn a_glob_flag_hides_no_secret_from_the_proof() {
+    let world = opted_in();
+    assert!(approves(&world, "rg -g 'docs/**' text"));
+    world.write("repo/docs/server.key", "text\n");
+    assert!(!approves(&world, "rg -g 'docs/**' text"));
+}
+
+#[test]
+fn a_read_rule_that_is_written_through_a_link_holds() {
+    let world = opted_in();
+    symlink("repo", world.path("shortcut")).unwrap();
+    symlink("docs", world.path("repo/manual")).unwrap();
+    let absolute = format!("Read(/{}/docs/**)", world.path("shortcut").display());
+    for rule in [&absolute, "Read(~/shortcut/docs)", "Read(./manual/*.md)", "Read(./manual)"] {
+        deny(&world, rule);
+        for command in ["cat 'docs/user guide.md'", "rg text docs", "git diff docs"] {
+            assert!(!approves(&world, command), "{rule}: {command}");
+        }
+        assert!(approves(&world, "cat README.md"), "{rule}");
+    }
+}
+
+#[test]
+fn git_grep_searches_no_revision() {
+    let world = opted_in();
+    assert!(approves(&world, "git grep KEY docs") && approves(&world, "git grep -e KEY -- docs"));
+    for command in ["git grep KEY docs --", "git grep -e KEY docs --", "git grep KEY docs -- src"] {
+        assert!(!approves(&world, command), "{command}");
+    }
+}
+
+#[test]
+fn a_file_of_gits_that_cannot_be_read_withholds_approval() {
+    let world = opted_in();
+    for name in ["config.worktree", "commondir", "index"] {
+        let path = world.path("repo/.git").join(name);
+        fs::write(&path, "\n".repeat(2 << 20)).unwrap();
+        assert!(!approves(&world, "git status"), "{name}");
+        fs::remove_file(path).unwrap();
+        assert!(approves(&world, "git status"));
+    }
+}
+
+#[test]
+fn a_submodules_configuration_counts_too() {
+    for format in ["sha1", "sha256"] {
+        let world = opted_in();
+        let git = |line: &str| {
+            let mut command = world.command("git");
+            command.args(["-c", "user.name=a", "-c", "user.email=a@b"]).args(line.split(' '));
+            let output = command.output().unwrap();
+            assert!(output.status.success(), "{output:?}");
+        };
+        fs::remove_dir_all(world.path("repo/.git")).unwrap();
+        git(&format!("init --object-format={format}"));
+        git(&format!("init --object-format={format} ../library"));
+        git("-C ../library commit --allow-empty -m first");
+        world.write(&format!("repo/docs/{}", "long".repeat(50)), "");
+        git("add docs src");
+        git("add --intent-to-add README.md");
+        git("-c protocol.file.allow=always submodule add ../library vendor/library");
+        git("rm -f .gitmodules");
+        git("write-tree");
+        for version in [3, 4] {
+            git(&format!("update-index --index-version {version}"));
+            assert!(approves(&world, "git status"), "{format} {version}");
+            git("-C vendor/library config core.fsmonitor ./x");
+            assert!(!approves(&world, "git status") && !approves(&world, "git diff"));
+            assert!(approves(&world, "git branch"));
+            git("-C vendor/library config --unset core.fsmonitor");
+        }
+        git("update-index --split-index");
+        assert!(!approves(&world, "git status"));
     }
 }

@@ -58,25 +58,43 @@ impl Files<'_> {
     ) -> Option<()> {
         let mut count = 0;
         for operand in or_here(operands) {
-            self.confined(operand)?;
-            let mut walk = WalkBuilder::new(self.cwd.join(operand));
+            let (start, real_start) = (self.start_of_walk(operand)?, self.confined(operand)?);
+            let mut walk = WalkBuilder::new(&start);
             filter(walk.current_dir(&self.cwd))?;
+            let mut followed_links = Vec::new();
             for entry in walk.build() {
                 let entry = entry.ok()?;
-                count += 1;
                 let path = entry.path();
-                require(
-                    count <= MAX_WALKED
-                        && !is_secret(path.strip_prefix(self.root).ok()?)
-                        && !self.settings.restricts_reading(path),
-                )?;
-                let is_followed = entry.path_is_symlink() && !entry.file_type()?.is_symlink();
-                if is_followed {
+                count += 1;
+                require(count <= MAX_WALKED)?;
+                if entry.depth() == 0 {
+                    continue;
+                }
+                if entry.path_is_symlink() && !entry.file_type()?.is_symlink() {
+                    followed_links.push(path.to_owned());
+                }
+                if followed_links.iter().any(|link| path.starts_with(link)) {
                     self.confined(path.to_str()?)?;
+                } else {
+                    let below = path.strip_prefix(&start).ok()?;
+                    require(
+                        !is_secret(below)
+                            && !self.settings.restricts_reading(&real_start.join(below))
+                            && (start == real_start || !self.settings.restricts_reading(path)),
+                    )?;
                 }
             }
         }
         Some(())
+    }
+
+    /// Ripgrep matches its globs against a path as it was written, less one leading `./`. Other
+    /// spellings with a needless part could make this walk pass over a file that it opens.
+    fn start_of_walk(&self, operand: &str) -> Option<PathBuf> {
+        require(!operand.contains("//"))?;
+        let rest = if operand == "." { "" } else { operand.strip_prefix("./").unwrap_or(operand) };
+        require(rest.split('/').all(|name| name != "."))?;
+        Some(if rest.is_empty() { self.cwd.clone() } else { self.cwd.join(rest) })
     }
 
     /// Every file that a glob in the last part of a path could match, whatever the shell's options.

@@ -1,11 +1,8 @@
 //! The git subcommands that only read, in a repository whose own configuration runs nothing.
 
-use std::path::Path;
-
 use super::files::Files;
 use super::flags::{self, Argument, Parsed};
-use super::{patches, programs, require};
-use crate::file;
+use super::{patches, programs, repository, require};
 use crate::text::is_in;
 
 const DIFF: &str = "\
@@ -53,7 +50,8 @@ pub(super) fn only_reads(arguments: &[Argument], files: &Files<'_>) -> Option<()
             .filter_map(Argument::text)
             .all(|word| !word.contains("%(signature") && !checks_signature(word)),
     )?;
-    runs_nothing_of_its_own(files)?;
+    let enters_submodules = is_in("status diff show log grep", subcommand.text()?);
+    repository::runs_nothing_of_its_own(files, enters_submodules)?;
     let parse = |lists| flags::parse(arguments, lists);
     let shows = |lists| may_show(&parse(lists)?.paths(0), files);
     let compares = |lists, prints_lines: fn(&Parsed<'_>) -> bool| {
@@ -85,7 +83,11 @@ pub(super) fn only_reads(arguments: &[Argument], files: &Files<'_>) -> Option<()
         "stash" | "worktree" => require(matches!(arguments, [only] if only.text() == Some("list"))),
         "reflog" => require(matches!(parse(&["-# -n#"])?.paths(0)[..], [] | ["show"])),
         "grep" => {
-            let places = programs::searched(&parse(&[GREP])?)?;
+            let parsed = parse(&[GREP])?;
+            // Between the pattern and `--` stand revisions, even if files have the same names.
+            let patterns = usize::from(!parsed.has("-e"));
+            require(parsed.before_separator.is_none_or(|count| count <= patterns))?;
+            let places = programs::searched(&parsed)?;
             may_show(&places, files)?;
             // An ignored file may still be tracked, so only git's own folder is passed over.
             files.may_search(&places, |walk| {
@@ -123,47 +125,5 @@ fn may_show(operands: &[&str], files: &Files<'_>) -> Option<()> {
             files.confined(files.root.join(path).to_str()?)?;
         }
         files.confined(operand).map(drop)
-    })
-}
-
-/// Even `git status` runs programs that a repository's configuration names, and a repository can
-/// arrive with that configuration inside an archive, or hold a second one in a subfolder.
-fn runs_nothing_of_its_own(files: &Files<'_>) -> Option<()> {
-    const SECTIONS: &str = "\
-        core remote branch user submodule extensions pull push fetch init lfs gc maintenance \
-        commit rerere rebase color index pack advice alias credential gui http url";
-    const KEYS: &str = "fsmonitor pager worktree alternaterefscommand partialclone promisor";
-    require(
-        ["GIT_DIR", "GIT_WORK_TREE", "GIT_EXTERNAL_DIFF"]
-            .iter()
-            .all(|name| files.machine.variable(name).is_none()),
-    )?;
-    let mut below_root = files.cwd.ancestors().take_while(|folder| *folder != files.root);
-    require(
-        below_root.all(|folder| !folder.join(".git").exists() && !folder.join("HEAD").exists()),
-    )?;
-
-    // In a linked worktree, `.git` and `commondir` are files that point the way.
-    let follow = |folder: &Path, file| {
-        Some(folder.join(file::read(&folder.join(file)).ok()?.trim_start_matches("gitdir:").trim()))
-    };
-    let own = follow(files.root, ".git").unwrap_or_else(|| files.root.join(".git"));
-    let shared = follow(&own, "commondir").unwrap_or_else(|| own.clone());
-    require(!shared.join("hooks/post-index-change").exists())?;
-    let configuration = file::read(&shared.join("config")).ok()?
-        + "\n"
-        + &file::read(&own.join("config.worktree")).unwrap_or_default();
-    configuration.lines().map(str::trim).try_for_each(|line| {
-        let name =
-            line.trim_start_matches('[').split([' ', '\t', '=', ']', '.']).next()?.to_lowercase();
-        if line.starts_with('[') {
-            require(is_in(SECTIONS, &name) && line.find(']') == Some(line.len() - 1))
-        } else if name == "hookspath" {
-            let folder = line.split_once('=')?.1.trim();
-            let is_plain = !folder.contains(['"', '\\', '#', ';', '~']);
-            require(is_plain && !files.root.join(folder).join("post-index-change").exists())
-        } else {
-            require(!is_in(KEYS, &name))
-        }
     })
 }

@@ -6,8 +6,10 @@
 mod files;
 mod flags;
 mod git;
+mod index;
 mod patches;
 mod programs;
+mod repository;
 mod settings;
 
 use anyhow::Result;

@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use super::VARIABLE;
 use crate::project::resolved;
-use crate::{Machine, Project, jsonc};
+use crate::{Machine, Project, file, jsonc};
+
+const WILDCARDS: [char; 5] = ['*', '?', '[', '{', '\\'];
 
 #[derive(Default)]
 pub(super) struct Settings {
@@ -33,20 +35,16 @@ impl Settings {
         let in_project = folders.iter().flat_map(|folder| {
             ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name))
         });
-        let drop_ins = machine
-            .policy
-            .join("managed-settings.d")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
+        let drop_ins = machine.policy.join("managed-settings.d");
+        let drop_ins = file::paths_in(&drop_ins)
+            .with_context(|| format!("approval is withheld: {}", drop_ins.display()))?;
         let of_machine = ["settings.json", "settings.local.json", "remote-settings.json"]
             .map(|name| machine.claude.join(name))
             .into_iter()
             .chain([machine.policy.join("managed-settings.json")])
             .chain(
                 drop_ins
+                    .into_iter()
                     .filter(|path| path.extension().is_some_and(|extension| extension == "json")),
             );
 
@@ -85,24 +83,47 @@ impl Settings {
             "Read" | "Grep" | "Glob" => {
                 let (bases, pattern): (Vec<PathBuf>, _) = match inside.split_at_checked(2) {
                     Some(("//", _)) => (vec!["/".into()], &inside[1..]),
-                    Some(("~/", _)) => (vec![resolved(&machine.home)], &inside[1..]),
+                    Some(("~/", _)) => (vec![machine.home.clone()], &inside[1..]),
                     _ => (
                         bases.map(Path::to_owned).chain(["/".into()]).collect(),
                         inside.trim_start_matches("./"),
                     ),
                 };
                 for base in bases {
-                    self.reaches.push(lowered(&base.join(fixed_start(pattern))));
-                    self.reads.push(
-                        GitignoreBuilder::new(base)
-                            .case_insensitive(true)?
-                            .add_line(None, pattern)?
-                            .build()?,
-                    );
+                    self.add_read(&resolved(&base), pattern)?;
                 }
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    /// A rule that is written through a link covers the files under both of their names.
+    fn add_read(&mut self, base: &Path, pattern: &str) -> Result<()> {
+        self.add_pattern(base, pattern, &base.join(fixed_start(pattern)))?;
+        let (fixed, rest) = split_at_wildcard(pattern);
+        if fixed.is_empty() {
+            return Ok(());
+        }
+        let written = base.join(fixed);
+        let real = resolved(&written);
+        if real == written {
+            return Ok(());
+        }
+        match (real.parent(), real.file_name()) {
+            (Some(parent), Some(name)) if rest.is_empty() => {
+                self.add_pattern(parent, &format!("/{}", escaped(&name.to_string_lossy())), &real)
+            }
+            _ if rest.is_empty() => self.add_pattern(&real, "*", &real),
+            _ => self.add_pattern(&real, &format!("/{rest}"), &real),
+        }
+    }
+
+    fn add_pattern(&mut self, base: &Path, pattern: &str, reach: &Path) -> Result<()> {
+        self.reaches.push(lowered(reach));
+        self.reads.push(
+            GitignoreBuilder::new(base).case_insensitive(true)?.add_line(None, pattern)?.build()?,
+        );
         Ok(())
     }
 
@@ -115,8 +136,11 @@ impl Settings {
 
     pub(super) fn restricts_reading(&self, path: &Path) -> bool {
         let covers = |rule: &Gitignore| {
-            path.strip_prefix(rule.path())
-                .is_ok_and(|inside| rule.matched_path_or_any_parents(inside, true).is_ignore())
+            path.strip_prefix(rule.path()).is_ok_and(|inside| {
+                // A glob matches text, so `.` and doubled slashes have to go.
+                let inside: PathBuf = inside.components().collect();
+                rule.matched_path_or_any_parents(inside, true).is_ignore()
+            })
         };
         self.reads.iter().any(covers)
     }
@@ -129,10 +153,23 @@ impl Settings {
 }
 
 /// The folders that a gitignore pattern spells out. One with no inner slash matches at any depth.
-fn fixed_start(pattern: &str) -> PathBuf {
+fn fixed_start(pattern: &str) -> &str {
     let is_anchored = pattern.trim_end_matches('/').contains('/');
-    let is_fixed = |name: &&str| is_anchored && !name.contains(['*', '?', '[', '{', '\\']);
-    pattern.split('/').take_while(is_fixed).collect()
+    if is_anchored { split_at_wildcard(pattern).0 } else { "" }
+}
+
+/// A pattern's leading names that hold no wildcard, as a relative path, and the rest.
+fn split_at_wildcard(pattern: &str) -> (&str, &str) {
+    let end = pattern
+        .find(WILDCARDS)
+        .map_or(pattern.len(), |at| pattern[..at].rfind('/').map_or(0, |slash| slash + 1));
+    (pattern[..end].trim_matches('/'), &pattern[end..])
+}
+
+/// A pattern that matches just this name.
+fn escaped(name: &str) -> String {
+    let escape = |c| (WILDCARDS.contains(&c) || c == '}').then_some('\\').into_iter().chain([c]);
+    name.chars().flat_map(escape).collect()
 }
 
 fn lowered(path: &Path) -> PathBuf {
