@@ -51,14 +51,36 @@ impl<'a> Document<'a> {
         items.into_iter().filter(|item| !item.is_empty()).collect()
     }
 
+    /// The header as it was written, less these keys.
+    pub(crate) fn header_without(&self, keys: &[&str]) -> String {
+        let mut is_kept = true;
+        let lines = self.header.split_inclusive('\n').filter(|line| {
+            if line.starts_with('#') {
+                return true;
+            }
+            if !continues_a_key(line.trim_end()) {
+                is_kept = keys.iter().all(|key| value_of(key, line).is_none());
+            }
+            is_kept
+        });
+        lines.collect()
+    }
+
     fn lines(&self, key: &str) -> Vec<&'a str> {
         let mut lines = self.header.lines();
-        let first = lines.find_map(|line| line.strip_prefix(key)?.trim_start().strip_prefix(':'));
-        let rest = lines
-            .take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '-', '#', ']']));
+        let first = lines.find_map(|line| value_of(key, line));
+        let rest = lines.take_while(|line| continues_a_key(line));
         let all = first.into_iter().chain(rest).map(|line| without_comment(line).trim());
         all.filter(|line| !line.is_empty()).collect()
     }
+}
+
+fn value_of<'a>(key: &str, line: &'a str) -> Option<&'a str> {
+    line.strip_prefix(key)?.trim_start().strip_prefix(':')
+}
+
+fn continues_a_key(line: &str) -> bool {
+    line.is_empty() || line.starts_with([' ', '\t', '-', '#', ']'])
 }
 
 fn without_comment(line: &str) -> &str {

@@ -4,6 +4,7 @@ use crate::config::Config;
 use crate::feature::Switches;
 use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
+use crate::state::usage::{self, Usage};
 use crate::{Machine, Project, approval, text};
 
 /// The project's state, as labelled lines that are safe to print.
@@ -54,7 +55,8 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
     for (label, row) in [("notepad", notepad), ("memory", memory)] {
         rows.push(row.map_or_else(|error| ("problem", format!("{error:#}")), |row| (label, row)));
     }
-    rows.push(("wiki", format!("pages {}", store.page_names().len())));
+    let pages = store.page_names();
+    rows.push(("wiki", format!("pages {}", pages.len())));
 
     let unknown = switches
         .unknown_names()
@@ -65,6 +67,9 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
         .map(|path| format!("a damaged file was set aside as {}", path.display()));
     let unreadable =
         store.names_in("sessions", ".json").into_iter().filter_map(|id| store.session(&id).err());
+    let unreadable = unreadable
+        .chain(store.read::<Usage>(usage::FILE).err())
+        .chain(pages.iter().filter_map(|name| store.page(name).err()));
     rows.extend(unreadable.map(|error| ("problem", format!("{error:#}"))));
     rows.extend(
         config

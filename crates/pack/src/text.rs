@@ -46,6 +46,12 @@ pub(crate) fn join(parts: impl IntoIterator<Item = String>, separator: &str) -> 
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
 }
 
+/// Whether `part` is in `text` with a `separator` or an end of the text on either side.
+pub(crate) fn holds_whole(text: &str, part: &str, separator: &str) -> bool {
+    let framed = |text: &str| format!("{separator}{}{separator}", text.trim());
+    framed(text).contains(&framed(part))
+}
+
 /// Whether `word` is one of the space-separated words of `list`.
 pub(crate) fn is_in(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|known| known == word)

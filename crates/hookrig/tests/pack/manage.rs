@@ -129,3 +129,39 @@ fn the_manuals_configuration_and_feature_names_are_valid() {
     let status = world.printed(&["pack", "status"]);
     assert!(status.contains("approval  on") && !status.contains("problem"), "{status}");
 }
+
+#[test]
+fn an_import_lets_nothing_expire_but_working_notes() {
+    let world = World::new();
+    let long = "x".repeat(501);
+    world.write(
+        "repo/.omc/notepad.md",
+        &format!(
+            "## Priority Context\n{long}\n## Working Memory\n### 2026-01-02T10:00:00.000Z\n\
+             ### 200 responses\n```\n# a comment\n```\n## Decisions\nUse pg\n"
+        ),
+    );
+    world.printed(&["pack", "import"]);
+    assert_holds(&world.printed(&["pack", "import"]), &["0 notes"]);
+    assert_eq!(
+        world.mcp().call("notepad_read", json!({})),
+        format!(
+            "Permanent notes:\n- ## Decisions Use pg\n- {long}\n\n\
+             Working notes, newest first:\n- ### 200 responses ``` # a comment ```"
+        )
+    );
+}
+
+#[test]
+fn an_import_refuses_text_that_it_would_garble() {
+    let world = World::new();
+    fs::create_dir_all(world.path("repo/.omc/wiki")).unwrap();
+    let files = ["notepad.md", "project-memory.json", "wiki/menu.md"];
+    for file in files {
+        let content = b"{\"customNotes\": [{\"content\": \"caf\xe9\"}]}";
+        fs::write(world.path("repo/.omc").join(file), content).unwrap();
+    }
+    let output = world.hookrig(&["pack", "import"], b"");
+    assert_eq!(output.stdout, b"Imported 0 notes, 0 memory items and 0 wiki pages\n");
+    assert_holds(&String::from_utf8_lossy(&output.stderr), &files);
+}

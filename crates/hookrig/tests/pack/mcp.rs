@@ -1,5 +1,7 @@
 //! The MCP server, over its real transport.
 
+use std::fs;
+
 use serde_json::json;
 
 use crate::world::{World, assert_holds, nothing};
@@ -101,4 +103,102 @@ fn a_note_can_be_forgotten() {
         mcp.call("project_memory_read", json!({})),
         "Project notes, newest first:\n- Use port 81"
     );
+}
+
+#[test]
+fn a_note_can_be_forgotten_by_the_words_in_which_it_was_shown() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    for note in ["Deploy:\n  1. build\n  2. push", &"long\n".repeat(100)] {
+        mcp.call("notepad_write_manual", json!({"content": note}));
+        let context = world.start_context("startup");
+        mcp.call(
+            "project_memory_forget",
+            json!({"content": context.split_once("\n- ").unwrap().1}),
+        );
+        assert_eq!(mcp.call("notepad_read", json!({})), "The notepad is empty.");
+    }
+}
+
+#[test]
+fn a_null_argument_is_one_that_was_not_given() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    mcp.call("project_memory_write", json!({"lint": "just lint"}));
+    mcp.call("project_memory_write", json!({"test": "just test", "lint": null, "i": "why"}));
+    assert_eq!(
+        mcp.call("project_memory_read", json!({})),
+        "Commands: lint `just lint`, test `just test`"
+    );
+}
+
+#[test]
+fn only_whole_paragraphs_count_as_already_on_a_page() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    let mut add = |content, tag| {
+        mcp.call("wiki_add", json!({"title": "Ops", "content": content, "tags": [tag]}))
+    };
+    add("Never restart the pool.", "a");
+    assert_eq!(add("restart the pool.", "a"), "Saved in the page ops.");
+    assert_eq!(add("restart the pool.", "database"), "The page ops already holds that text.");
+    assert_eq!(
+        mcp.call("wiki_read", json!({"page": "ops"})),
+        "# Ops\n\nNever restart the pool.\n\nrestart the pool."
+    );
+    assert_holds(&mcp.call("wiki_query", json!({"query": "database"})), &["ops: Ops"]);
+}
+
+#[test]
+fn different_titles_get_different_pages() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    let long = |end| format!("{}{end}", "word ".repeat(20));
+    for title in ["C", "C++", "C#", &long("one"), &long("two")] {
+        let saved = mcp.call("wiki_add", json!({"title": title, "content": title}));
+        let name = saved.trim_start_matches("Saved in the page ").trim_end_matches('.');
+        for page in [title, name] {
+            assert_eq!(
+                mcp.call("wiki_read", json!({"page": page})),
+                format!("# {title}\n\n{title}")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_page_that_a_person_wrote_is_found_and_keeps_its_header() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    mcp.call("wiki_add", json!({"title": "First", "content": "x"}));
+    let path = world.state().join("wiki/My_Notes.md");
+    fs::write(&path, "---\nowners:\n  - ann\ntags:\n  - a\n# Mine.\ntitle: Jottings\n---\nOne")
+        .unwrap();
+    for page in ["My_Notes", "my notes", "Jottings"] {
+        assert_eq!(mcp.call("wiki_read", json!({"page": page})), "# Jottings\n\nOne");
+    }
+    mcp.call("wiki_add", json!({"title": "Jottings", "content": "Two"}));
+    assert_eq!(
+        fs::read_to_string(&path).unwrap(),
+        "---\nowners:\n  - ann\n# Mine.\nversion: 1\ntitle: \"Jottings\"\ntags: [\"a\"]\n---\nOne\n\nTwo\n"
+    );
+    mcp.call("wiki_delete", json!({"page": "My_Notes"}));
+    assert!(!path.exists());
+}
+
+#[test]
+fn a_page_that_cannot_be_fully_read_is_never_rewritten() {
+    let world = World::new();
+    let mut mcp = world.mcp();
+    let addition = json!({"title": "Ops", "content": "More"});
+    mcp.call("wiki_add", addition.clone());
+    let path = world.state().join("wiki/ops.md");
+    for (content, cause) in
+        [(&b"caf\xe9"[..], "UTF-8"), (b"---\nversion: 2\n---\nText", "version 2")]
+    {
+        fs::write(&path, content).unwrap();
+        assert_holds(&mcp.try_call("wiki_add", addition.clone()).unwrap_err(), &[cause]);
+        assert_eq!(fs::read(&path).unwrap(), content);
+    }
+    assert_holds(&world.printed(&["pack", "status"]), &["ops.md has format version 2"]);
 }

@@ -166,3 +166,50 @@ fn a_bad_key_costs_only_itself_and_is_named_at_the_start() {
         "deny"
     );
 }
+
+#[test]
+fn a_byte_order_mark_is_no_damage() {
+    let world = World::new();
+    remembering(&world, "first").wait().unwrap();
+    let path = world.state().join("notepad.json");
+    fs::write(&path, format!("\u{feff}{}", fs::read_to_string(&path).unwrap())).unwrap();
+    assert_holds(&world.start_context("startup"), &["- first"]);
+}
+
+#[test]
+fn counting_a_tool_call_leaves_the_notes_file_alone() {
+    let world = World::new();
+    world.mcp().call("project_memory_add_directive", json!({"directive": "Use tabs"}));
+    let memory = || fs::read(world.state().join("memory.json")).unwrap();
+    let before = memory();
+    world.tool("PostToolUse", "Read", json!({"file_path": world.path("repo/src/main.rs")}));
+    world.tool("PostToolUse", "Bash", json!({"command": "cargo test"}));
+    assert_eq!(memory(), before);
+}
+
+#[test]
+fn a_working_note_that_is_written_again_begins_its_week_again() {
+    let world = World::new();
+    remembering(&world, "note").wait().unwrap();
+    let path = world.state().join("notepad.json");
+    let notepad = || serde_json::from_slice::<Value>(&fs::read(&path).unwrap()).unwrap();
+    let written = || notepad()["working"][0]["written"].as_u64().unwrap();
+    let first = written();
+    let older = json!({"version": 1, "working": [{"text": "note", "written": first - 1_000_000}]});
+    fs::write(&path, older.to_string()).unwrap();
+    remembering(&world, "note").wait().unwrap();
+    assert!(written() >= first);
+}
+
+#[test]
+fn one_unreadable_session_does_not_stop_the_pruning() {
+    let world = World::new();
+    world.prompt("hello");
+    let sessions = world.state().join("sessions");
+    fs::write(sessions.join("a.json"), r#"{"version": 2}"#).unwrap();
+    for name in ["a.json", "session-1.json"] {
+        fs::File::open(sessions.join(name)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    world.fire("Setup", json!({"trigger": "maintenance"}));
+    assert!(sessions.join("a.json").exists() && !sessions.join("session-1.json").exists());
+}

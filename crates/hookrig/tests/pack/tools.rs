@@ -140,3 +140,16 @@ fn only_a_subagents_report_is_searched_for_notes() {
         "Priority note:\n> never reseed\n\nWorking notes, newest first:\n- uses pg\n- port is 81",
     );
 }
+
+#[test]
+fn a_priority_note_is_kept_though_it_is_part_of_another() {
+    let world = World::new();
+    for note in ["never reseed", "reseed", "reseed"] {
+        let report = format!("<remember priority>{note}</remember>");
+        world.fire("PostToolUse", json!({"tool_name": "Agent", "tool_response": report}));
+    }
+    assert_eq!(
+        world.mcp().call("notepad_read", json!({})),
+        "Priority note:\n> never reseed\n> reseed"
+    );
+}

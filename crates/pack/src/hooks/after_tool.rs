@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::before_tool::changes_files;
 use super::{Scene, own_tool, rules, subagents};
 use crate::feature::Feature;
-use crate::state::memory::{self, Memory};
 use crate::state::session::{SessionState, Todo};
+use crate::state::usage::{self, Usage};
 use crate::state::{MINUTE, age, now, push_recent, wiki};
 use crate::{fingerprint, text};
 
@@ -126,14 +126,14 @@ fn learn(scene: &Scene<'_>, call: &ToolCall, file: Option<&str>) -> Result<()> {
     let store = &scene.project.store;
     match (file, call.tool()) {
         (Some(file), _) => {
-            store.update(memory::FILE, |memory: &mut Memory| memory.hot_paths.add(file, 1))
+            store.update(usage::FILE, |usage: &mut Usage| usage.hot_paths.add(file, 1))
         }
         // A command that was sent to the background has not succeeded yet.
         (_, Tool::Bash { command, .. })
             if call.input["run_in_background"] != true && is_worth_learning(command) =>
         {
-            store.update(memory::FILE, |memory: &mut Memory| {
-                memory.working_commands.add(command.trim(), 1);
+            store.update(usage::FILE, |usage: &mut Usage| {
+                usage.working_commands.add(command.trim(), 1);
             })
         }
         _ => Ok(()),

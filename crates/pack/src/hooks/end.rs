@@ -18,7 +18,7 @@ pub(super) fn session_end(scene: &Scene<'_>, _: &Input<SessionEnd>) -> Result<An
         scene.state()?
     };
     scene.run(Feature::WikiSessionEnd, || file_in_wiki(scene, &state));
-    scene.run(Feature::SessionEnd, || scene.project.store.prune_sessions());
+    scene.run(Feature::SessionEnd, || Ok(scene.project.store.prune_sessions()));
     Ok(Answer::none())
 }
 
@@ -40,9 +40,9 @@ fn file_in_wiki(scene: &Scene<'_>, state: &SessionState) -> Result<()> {
     ];
     let body = text::join(sections, "\n\n");
     if !body.is_empty() {
-        let name = format!("{}{}", wiki::SESSION_PREFIX, scene.session.id);
+        let name = wiki::page_name(&format!("{}{}", wiki::SESSION_PREFIX, scene.session.id));
         let title = format!("Session: {}", text::line(&state.request, 60));
-        store.add_to_page(Page { name, title, tags: vec!["session".to_owned()], body })?;
+        store.add_to_page(Page::new(name, title, vec!["session".to_owned()], body))?;
     }
     Ok(())
 }

@@ -6,11 +6,11 @@ use anyhow::Result;
 use hookrig_protocol::events::{SessionStart, Setup, StartSource};
 use hookrig_protocol::{Answer, Event, Input};
 
-use super::{Chore, Scene, prompt, telling_user, timeout};
+use super::{Chore, Scene, or_report, prompt, telling_user, timeout};
 use crate::feature::Feature;
 use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
-use crate::state::{DAY, age};
+use crate::state::{DAY, age, usage};
 use crate::text;
 
 const BUDGET_CHARS: usize = 6000;
@@ -44,7 +44,8 @@ pub(super) fn session_start(
     });
     let [directives, summary, notes] = scene.run(Feature::ProjectMemorySession, || {
         let memory: Memory = store.read(memory::FILE)?;
-        let summary = text::clip(&memory.summary(&scene.project.root, 3), MAX_SUMMARY_CHARS);
+        let summary = memory.summary(&scene.project.root, &or_report(store.read(usage::FILE)), 3);
+        let summary = text::clip(&summary, MAX_SUMMARY_CHARS);
         Ok([memory.directives(MAX_SHOWN_NOTE_CHARS), summary, memory.notes(MAX_SHOWN_NOTE_CHARS)])
     });
     let index = scene.run(Feature::WikiSessionStart, || Ok(wiki_index(scene)));
@@ -76,7 +77,7 @@ fn carry_out(scene: &Scene<'_>, chore: Chore, event: Event) -> Result<String> {
             Ok(text::join(unusable.into_iter().chain(scene.config().problems.clone()), "\n"))
         }
         Chore::Maintenance if scene.is_on(Feature::SetupMaintenance) => {
-            Ok(match (store.prune_sessions()?, store.update(notepad::FILE, Notepad::prune)?) {
+            Ok(match (store.prune_sessions(), store.update(notepad::FILE, Notepad::prune)?) {
                 (0, 0) => String::new(),
                 (sessions, notes) => {
                     format!("pruned old state (sessions: {sessions}, working notes: {notes}).")
@@ -114,11 +115,11 @@ fn restore(scene: &Scene<'_>, is_compact: bool) -> Result<[String; 2]> {
 
 fn wiki_index(scene: &Scene<'_>) -> String {
     let store = &scene.project.store;
-    let heading = format!(
-        "The project's wiki (pages: {}; tools wiki_query and wiki_read):",
-        store.page_names().len()
-    );
-    text::list(&heading, store.pages().take(MAX_INDEX_LINES).map(|page| page.index_line()))
+    let names = store.page_names();
+    let heading =
+        format!("The project's wiki (pages: {}; tools wiki_query and wiki_read):", names.len());
+    let pages = names.iter().filter_map(|name| store.page(name).ok());
+    text::list(&heading, pages.take(MAX_INDEX_LINES).map(|page| page.index_line()))
 }
 
 /// Fits the sections, which come in order of importance, into the one budget. Each leaves a

@@ -86,7 +86,7 @@ pub(super) fn save_notes(scene: &Scene<'_>, report: &str) -> Result<()> {
             if kind.trim().is_empty() {
                 notepad.add_working(&note);
             } else {
-                notepad.add_priority(&note);
+                notepad.add_priority(&note, Notepad::add_working);
             }
         }
     })

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::{Arguments, Kind, Parameter, Tool, or_else};
 use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, MAX_PRIORITY_CHARS, Notepad};
+use crate::state::usage;
 use crate::{Project, text};
 
 const CONTENT: &[Parameter] = &[("content", Kind::Text)];
@@ -44,9 +45,9 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: CONTENT,
         run: |project, arguments| {
             let note = arguments.note("content")?;
-            project.store.update(notepad::FILE, |notepad: &mut Notepad| {
-                notepad::add(&mut notepad.manual, &note)
-            })?;
+            project
+                .store
+                .update(notepad::FILE, |notepad: &mut Notepad| notepad.add_manual(&note))?;
             Ok(SAVED.to_owned())
         },
     },
@@ -57,7 +58,7 @@ pub(super) const TOOLS: &[Tool] = &[
         run: |project, _| {
             let memory: Memory = project.store.read(memory::FILE)?;
             let sections = [
-                memory.summary(&project.root, 10),
+                memory.summary(&project.root, &project.store.read(usage::FILE)?, 10),
                 memory.directives(usize::MAX),
                 memory.notes(usize::MAX),
             ];
@@ -120,11 +121,8 @@ fn write_priority(project: &Project, arguments: &Arguments) -> Result<String> {
 }
 
 fn write_commands(project: &Project, arguments: &Arguments) -> Result<String> {
-    let commands = arguments
-        .0
-        .keys()
-        .filter(|purpose| *purpose != "i")
-        .map(|purpose| Ok((purpose.clone(), arguments.required(purpose)?)));
+    let commands =
+        arguments.0.keys().map(|purpose| Ok((purpose.clone(), arguments.required(purpose)?)));
     let commands: Vec<(String, String)> = commands.collect::<Result<_>>()?;
     project.store.update(memory::FILE, |memory: &mut Memory| {
         memory.commands.extend(commands);
@@ -134,11 +132,14 @@ fn write_commands(project: &Project, arguments: &Arguments) -> Result<String> {
 }
 
 fn forget(project: &Project, arguments: &Arguments) -> Result<String> {
-    let part = arguments.note("content")?;
+    // The model has seen each note on one line, and perhaps cut short.
+    let as_shown = |text: &str| text::line(text, usize::MAX);
+    let whole = as_shown(&arguments.note("content")?);
+    let part = whole.strip_suffix('…').filter(|start| !start.is_empty()).unwrap_or(&whole);
     let store = &project.store;
     let mut notes = store.all_notes()?;
-    notes.retain(|note| note.text.contains(&part));
-    let exact = notes.iter().find(|note| note.text == part);
+    notes.retain(|note| as_shown(&note.text).contains(part));
+    let exact = notes.iter().find(|note| as_shown(&note.text) == whole);
     ensure!(
         exact.is_some() || notes.len() == 1,
         "{} notes hold that text; it must pick out one",

@@ -84,13 +84,12 @@ impl Tool {
         rmcp::model::Tool::new(self.name, self.description, Arc::new(schema))
     }
 
-    fn call(&self, project: &Project, arguments: Map<String, Value>) -> Result<String> {
+    fn call(&self, project: &Project, mut arguments: Map<String, Value>) -> Result<String> {
         let names: Vec<_> =
             self.parameters.iter().map(|(name, _)| name.trim_end_matches('?')).collect();
-        // OMP adds the model's intent to a call as `i`.
-        if let Some(unknown) =
-            arguments.keys().find(|key| !names.contains(&key.as_str()) && *key != "i")
-        {
+        // OMP adds the model's intent to a call as `i`, and some models send null for "not given".
+        arguments.retain(|name, value| name != "i" && !value.is_null());
+        if let Some(unknown) = arguments.keys().find(|key| !names.contains(&key.as_str())) {
             bail!("{} has no parameter {unknown:?}; it takes: {}", self.name, names.join(", "));
         }
         (self.run)(project, &Arguments(arguments))

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use anyhow::{Result, ensure};
 
 use super::{Arguments, Kind, Parameter, Tool, or_else};
-use crate::state::wiki::{Page, page_name};
+use crate::state::wiki::Page;
 use crate::{Project, text};
 
 const PAGE: &[Parameter] = &[("page", Kind::Text)];
@@ -40,7 +40,7 @@ pub(super) const TOOLS: &[Tool] = &[
         description: "Read a wiki page.",
         parameters: PAGE,
         run: |project, arguments| {
-            let page = project.store.page(&arguments.required::<String>("page")?)?;
+            let page = project.store.page(&named_page(project, arguments)?)?;
             Ok(format!("# {}\n\n{}", page.title, page.body))
         },
     },
@@ -51,7 +51,7 @@ pub(super) const TOOLS: &[Tool] = &[
         run: |project, arguments| {
             project
                 .store
-                .delete_page(&arguments.required::<String>("page")?)
+                .delete_page(&named_page(project, arguments)?)
                 .map(|()| "Deleted.".to_owned())
         },
     },
@@ -61,9 +61,19 @@ fn add(project: &Project, arguments: &Arguments) -> Result<String> {
     let (title, body): (String, String) =
         (arguments.note("title")?, arguments.required("content")?);
     ensure!(!body.trim().is_empty(), "\"content\" is empty");
-    let (name, tags) = (page_name(&title), arguments.optional("tags")?.unwrap_or_default());
-    project.store.add_to_page(Page { name: name.clone(), title, tags, body })?;
-    Ok(format!("Saved in the page {name}."))
+    let name = project.store.find_page(&title);
+    let tags = arguments.optional("tags")?.unwrap_or_default();
+    // A page is read back with plain line ends, and the text is compared with that.
+    let page = Page::new(name.clone(), title, tags, body.replace("\r\n", "\n"));
+    Ok(if project.store.add_to_page(page)? {
+        format!("Saved in the page {name}.")
+    } else {
+        format!("The page {name} already holds that text.")
+    })
+}
+
+fn named_page(project: &Project, arguments: &Arguments) -> Result<String> {
+    Ok(project.store.find_page(&arguments.required::<String>("page")?))
 }
 
 /// A word in the title or the tags counts for three in the body.

@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::Store;
 use super::notepad::{self, Note, Notepad};
+use super::usage::Usage;
+use super::{Durability, Record, Store};
 use crate::{stack, text};
 
 pub(crate) const FILE: &str = "memory.json";
-const MAX_USES: usize = 50;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,43 +21,15 @@ pub(crate) struct Memory {
     /// The user's standing instructions.
     pub(crate) directives: Vec<Note>,
     pub(crate) notes: Vec<Note>,
-    pub(crate) hot_paths: Uses,
-    pub(crate) working_commands: Uses,
 }
 
-/// How often things were used, with the latest last.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Uses(Vec<(String, u64)>);
-
-impl Uses {
-    pub(crate) fn count(&self, name: &str) -> u64 {
-        self.0.iter().find(|(known, _)| known == name).map_or(0, |(_, count)| *count)
-    }
-
-    /// A newcomer always gets in, in place of the least used and oldest.
-    pub(crate) fn add(&mut self, name: &str, more: u64) {
-        let count = self.count(name).saturating_add(more);
-        self.0.retain(|(known, _)| known != name);
-        if self.0.len() >= MAX_USES
-            && let Some(least) = (0..self.0.len()).min_by_key(|&index| self.0[index].1)
-        {
-            self.0.remove(least);
-        }
-        self.0.push((name.to_owned(), count));
-    }
-
-    fn top(&self, label: &str, count: usize) -> String {
-        let mut uses: Vec<_> = self.0.iter().collect();
-        uses.sort_by_key(|(_, count)| *count);
-        let names: Vec<String> =
-            uses.iter().rev().take(count).map(|(name, _)| text::line(name, 120)).collect();
-        if names.is_empty() { String::new() } else { format!("{label}: {}", names.join(", ")) }
-    }
+impl Record for Memory {
+    const DURABILITY: Durability = Durability::Lasting;
 }
 
 impl Memory {
     /// The stack and its commands, then the `count` most used paths and commands.
-    pub(crate) fn summary(&self, root: &Path, count: usize) -> String {
+    pub(crate) fn summary(&self, root: &Path, usage: &Usage, count: usize) -> String {
         let mut stack = stack::detect(root);
         stack.commands.extend(self.commands.clone());
         let commands = stack
@@ -69,8 +41,8 @@ impl Memory {
         let parts = [
             labelled("Stack", stack.names.join(", ")),
             labelled("Commands", text::join(commands, ", ")),
-            self.working_commands.top("Commands that have worked", count),
-            self.hot_paths.top("Most used files", count),
+            usage.working_commands.top("Commands that have worked", count),
+            usage.hot_paths.top("Most used files", count),
         ];
         text::join(parts, "\n")
     }

@@ -5,11 +5,13 @@ pub(crate) mod mode;
 pub(crate) mod notepad;
 pub(crate) mod session;
 mod store;
+pub(crate) mod usage;
 pub(crate) mod wiki;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(crate) use store::Store;
+use store::{Durability, Record};
 
 pub(crate) const MINUTE: u64 = 60_000;
 pub(crate) const HOUR: u64 = 60 * MINUTE;

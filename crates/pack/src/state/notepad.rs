@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DAY, age, now};
+use super::{DAY, Durability, Record, age, now};
 use crate::text;
 
 pub(crate) const FILE: &str = "notepad.json";
@@ -11,7 +11,7 @@ pub(crate) const MAX_PRIORITY_CHARS: usize = 500;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Notepad {
-    /// Given to every session, before anything else.
+    /// Given to every session, before the other notes.
     pub(crate) priority: String,
     /// Kept for seven days.
     pub(crate) working: Vec<Note>,
@@ -40,25 +40,39 @@ pub(crate) fn lines(notes: &[Note], limit: usize) -> impl Iterator<Item = String
     notes.iter().rev().map(move |note| text::line(&note.text, limit))
 }
 
+impl Record for Notepad {
+    const DURABILITY: Durability = Durability::Lasting;
+}
+
 impl Notepad {
     /// Drops the working notes that are past their week, and returns how many.
     pub(crate) fn prune(&mut self) -> usize {
         self.working.extract_if(.., |note| age(note.written) > 7 * DAY).count()
     }
 
+    /// A note that is there already begins its week again.
     pub(crate) fn add_working(&mut self, text: &str) -> bool {
         self.prune();
-        add(&mut self.working, text)
+        let is_new = self.working.extract_if(.., |note| note.text == text.trim()).count() == 0;
+        add(&mut self.working, text) && is_new
     }
 
-    /// Adds to the priority note. What does not fit becomes a working note, so nothing is lost.
-    pub(crate) fn add_priority(&mut self, text: &str) -> bool {
-        if self.priority.contains(text.trim()) {
+    pub(crate) fn add_manual(&mut self, text: &str) -> bool {
+        add(&mut self.manual, text)
+    }
+
+    /// Adds lines to the priority note, or else gives them to `overflow`.
+    pub(crate) fn add_priority(
+        &mut self,
+        text: &str,
+        overflow: fn(&mut Self, &str) -> bool,
+    ) -> bool {
+        if text.trim().is_empty() || text::holds_whole(&self.priority, text, "\n") {
             return false;
         }
         let joined = text::join([self.priority.clone(), text.trim().to_owned()], "\n");
         if joined.chars().count() > MAX_PRIORITY_CHARS {
-            return self.add_working(text);
+            return overflow(self, text);
         }
         self.priority = joined;
         true

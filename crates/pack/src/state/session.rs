@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::mode::{Mode, Run};
-use super::{DAY, Store, now};
+use super::{DAY, Durability, Record, Store, now};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -68,6 +68,10 @@ pub(crate) struct Checkpoint {
     pub(crate) taken: u64,
 }
 
+impl Record for SessionState {
+    const DURABILITY: Durability = Durability::Passing;
+}
+
 impl SessionState {
     pub(crate) fn live_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs.iter().filter(|run| !run.is_stale())
@@ -119,8 +123,9 @@ impl Store {
         self.names_in("sessions", ".json").into_iter().filter_map(read).collect()
     }
 
-    /// Removes the files of sessions that never ended and have been silent for a day.
-    pub(crate) fn prune_sessions(&self) -> Result<usize> {
+    /// Removes the files of sessions that never ended and have been silent for a day. One
+    /// that cannot be read stays, and `pack status` names it.
+    pub(crate) fn prune_sessions(&self) -> usize {
         let mut count = 0;
         for id in self.names_in("sessions", ".json") {
             let modified = self
@@ -130,11 +135,10 @@ impl Store {
                 .and_then(|file| file.modified());
             let silence = modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
             if silence.as_millis() > u128::from(DAY) {
-                self.update_session(&id, std::mem::take)?;
-                count += 1;
+                count += usize::from(self.update_session(&id, std::mem::take).is_ok());
             }
         }
-        Ok(count)
+        count
     }
 }
 

@@ -3,18 +3,35 @@
 //! A change holds the project's one lock, and replaces the file by renaming, so a reader needs no
 //! lock and a kill leaves the old file or the new. The system frees the lock of a killed process.
 
+use std::fmt::Display;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-const VERSION: u64 = 1;
+use crate::file;
+
+pub(super) const VERSION: u64 = 1;
 
 pub(crate) struct Store {
     pub(crate) folder: PathBuf,
+}
+
+/// The content of one JSON file.
+pub(crate) trait Record: Serialize + DeserializeOwned + Default + Clone + PartialEq {
+    const DURABILITY: Durability;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Durability {
+    /// What someone wrote down. It reaches the disk before it replaces the old file, which a
+    /// power cut could otherwise leave empty.
+    Lasting,
+    /// What ordinary events keep rewriting, and so must not wait for the disk.
+    Passing,
 }
 
 #[derive(Serialize)]
@@ -33,7 +50,7 @@ impl Store {
     }
 
     /// A missing file is empty, and so is a damaged one, once it has been set aside.
-    pub(crate) fn read<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+    pub(crate) fn read<T: Record>(&self, name: &str) -> Result<T> {
         let path = self.folder.join(name);
         match load(&path)? {
             Some(content) => Ok(content),
@@ -42,10 +59,11 @@ impl Store {
     }
 
     /// Writes only if `change` changed something, and removes a file that it emptied.
-    pub(crate) fn update<T, R>(&self, name: &str, change: impl FnOnce(&mut T) -> R) -> Result<R>
-    where
-        T: Serialize + DeserializeOwned + Default + Clone + PartialEq,
-    {
+    pub(crate) fn update<T: Record, R>(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Result<R> {
         let path = self.folder.join(name);
         let lock = self.lock()?;
         let old: T = load_or_set_aside(&lock, &path)?;
@@ -56,7 +74,7 @@ impl Store {
         } else if content != old {
             let json =
                 serde_json::to_vec_pretty(&Versioned { version: VERSION, content: &content })?;
-            self.replace(&lock, &path, &json)?;
+            self.replace(&lock, &path, &json, T::DURABILITY)?;
         }
         Ok(outcome)
     }
@@ -72,12 +90,23 @@ impl Store {
         lock().with_context(|| format!("cannot use {}", self.folder.display()))
     }
 
-    pub(crate) fn replace(&self, _: &Lock, path: &Path, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn replace(
+        &self,
+        _: &Lock,
+        path: &Path,
+        bytes: &[u8],
+        durability: Durability,
+    ) -> Result<()> {
         // The lock makes one name enough, so killed writers leave no litter.
         let draft = self.folder.join("draft");
         let replace = || {
             create_private_folder(path.parent().unwrap_or(&self.folder))?;
-            fs::write(&draft, bytes)?;
+            let mut file = File::create(&draft)?;
+            file.write_all(bytes)?;
+            if durability == Durability::Lasting {
+                file.sync_all()?;
+            }
+            drop(file);
             fs::rename(&draft, path)
         };
         replace().with_context(|| format!("cannot write {}", path.display()))
@@ -85,11 +114,10 @@ impl Store {
 
     /// The names, without `extension`, of the files in a subfolder that have it, in order.
     pub(crate) fn names_in(&self, subfolder: &str, extension: &str) -> Vec<String> {
-        let entries = self.folder.join(subfolder).read_dir().into_iter().flatten().flatten();
-        let name = |entry: fs::DirEntry| {
-            Some(entry.file_name().to_str()?.strip_suffix(extension)?.to_owned())
-        };
-        let mut names: Vec<String> = entries.filter_map(name).collect();
+        let paths = file::paths_in(&self.folder.join(subfolder)).unwrap_or_default();
+        let name =
+            |path: &PathBuf| Some(path.file_name()?.to_str()?.strip_suffix(extension)?.to_owned());
+        let mut names: Vec<String> = paths.iter().filter_map(name).collect();
         names.sort();
         names
     }
@@ -105,7 +133,7 @@ impl Store {
 }
 
 /// `None` means that the file is damaged. One from a later hookrig is an error, and stays.
-fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<Option<T>> {
+fn load<T: Record>(path: &Path) -> Result<Option<T>> {
     #[derive(Deserialize)]
     struct Head {
         version: u64,
@@ -114,16 +142,20 @@ fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<Option<T>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Some(T::default())),
         other => other.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    match serde_json::from_slice(&bytes) {
-        Ok(Head { version: VERSION }) => Ok(serde_json::from_slice(&bytes).ok()),
-        Ok(Head { version }) if version > VERSION => {
-            bail!("{} has format version {version}; upgrade hookrig to use it", path.display())
-        }
+    // Some editors add a byte order mark.
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    match serde_json::from_slice(bytes) {
+        Ok(Head { version: VERSION }) => Ok(serde_json::from_slice(bytes).ok()),
+        Ok(Head { version }) if version > VERSION => Err(too_new(path, version)),
         _ => Ok(None),
     }
 }
 
-fn load_or_set_aside<T: DeserializeOwned + Default>(_: &Lock, path: &Path) -> Result<T> {
+pub(super) fn too_new(path: &Path, version: impl Display) -> anyhow::Error {
+    anyhow!("{} has format version {version}; upgrade hookrig to use it", path.display())
+}
+
+fn load_or_set_aside<T: Record>(_: &Lock, path: &Path) -> Result<T> {
     if let Some(content) = load(path)? {
         return Ok(content);
     }

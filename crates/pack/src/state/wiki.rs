@@ -1,15 +1,17 @@
 //! The wiki: Markdown pages about the project, one file each. It exists once it has a page.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Store;
+use super::store::{VERSION, too_new};
+use super::{Durability, Store};
 use crate::frontmatter::Document;
-use crate::{file, text};
+use crate::{file, fingerprint, text};
 
 /// How the names of the pages that sessions file begin.
 pub(crate) const SESSION_PREFIX: &str = "session-";
+const MAX_NAME_CHARS: usize = 60;
 const MAX_PAGE_BYTES: usize = 512 * 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,17 +20,23 @@ pub(crate) struct Page {
     pub(crate) title: String,
     pub(crate) tags: Vec<String>,
     pub(crate) body: String,
+    /// The header's lines that mean nothing to the pack.
+    other_keys: String,
 }
 
 impl Page {
-    pub(crate) fn parse(name: &str, text: &str) -> Self {
-        let document = Document::parse(text);
-        let title = document.text("title").unwrap_or_else(|| name.to_owned());
+    /// `name` comes from [`page_name`] or [`Store::find_page`].
+    pub(crate) fn new(name: String, title: String, tags: Vec<String>, body: String) -> Self {
+        Self { name, title, tags, body, other_keys: String::new() }
+    }
+
+    pub(crate) fn of_document(name: &str, document: &Document<'_>) -> Self {
         Self {
             name: name.to_owned(),
-            title,
+            title: document.text("title").unwrap_or_else(|| name.to_owned()),
             tags: document.list("tags"),
             body: document.body.to_owned(),
+            other_keys: document.header_without(&["version", "title", "tags"]),
         }
     }
 
@@ -37,12 +45,19 @@ impl Page {
     }
 }
 
-/// The name of the page with this title or name. It cannot lead out of the wiki's folder.
+/// The name for a page with this title. It cannot lead out of the wiki's folder.
 pub(crate) fn page_name(title: &str) -> String {
     let title = title.trim().trim_end_matches(".md").to_lowercase();
-    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let name: String = words.collect::<Vec<_>>().join("-").chars().take(60).collect();
-    name.trim_end_matches('-').to_owned()
+    // These marks tell C from C++ and C#.
+    let marks = ['+', '#'];
+    let words = title.split(|c: char| !c.is_alphanumeric() && !marks.contains(&c));
+    let name = text::join(words.map(|word| word.trim_start_matches(marks).to_owned()), "-");
+    if name.chars().count() <= MAX_NAME_CHARS {
+        return name;
+    }
+    let ending = &fingerprint::of(&name)[8..];
+    let start: String = name.chars().take(MAX_NAME_CHARS - ending.len() - 1).collect();
+    format!("{}-{ending}", start.trim_end_matches('-'))
 }
 
 impl Store {
@@ -53,43 +68,60 @@ impl Store {
         names
     }
 
+    /// The pages that can be read.
     pub(crate) fn pages(&self) -> impl Iterator<Item = Page> {
-        let read = |name: String| {
-            let text = file::read(&self.folder.join(format!("wiki/{name}.md"))).ok()?;
-            Some(Page::parse(&name, &text))
+        self.page_names().into_iter().filter_map(|name| self.page(&name).ok())
+    }
+
+    /// The name of the page that has this name or title, or else the name for a new one. A person
+    /// may have added the file, under any name.
+    pub(crate) fn find_page(&self, wanted: &str) -> String {
+        let (names, plain) = (self.page_names(), page_name(wanted));
+        let has_title = |name: &&String| {
+            !plain.is_empty() && self.page(name).is_ok_and(|page| page_name(&page.title) == plain)
         };
-        self.page_names().into_iter().filter_map(read)
+        let found = (names.iter().find(|name| *name == wanted))
+            .or_else(|| names.iter().find(|name| **name == plain))
+            .or_else(|| names.iter().find(|name| !plain.is_empty() && page_name(name) == plain))
+            .or_else(|| names.iter().find(has_title));
+        found.cloned().unwrap_or(plain)
     }
 
     pub(crate) fn page(&self, name: &str) -> Result<Page> {
-        let text = file::read(&self.page_path(name)?)
-            .with_context(|| format!("cannot read the page {name:?}"))?;
-        Ok(Page::parse(&page_name(name), &text))
+        self.load_page(name, file::read)
     }
 
-    /// Makes the page, or adds to its end unless it holds that text. Returns whether it wrote.
+    /// Makes the page, or adds to its end unless it holds those paragraphs. Returns whether the
+    /// text was new.
     pub(crate) fn add_to_page(&self, mut page: Page) -> Result<bool> {
         let path = self.page_path(&page.name)?;
         let lock = self.lock()?;
+        let mut is_new = true;
         if path.exists() {
-            let old = self.page(&page.name)?;
-            if old.body.contains(page.body.trim()) {
+            let old = self.load_page(&page.name, file::read_strictly)?;
+            is_new =
+                !page.body.trim().is_empty() && !text::holds_whole(&old.body, &page.body, "\n\n");
+            page.tags.retain(|tag| !old.tags.contains(tag));
+            if !is_new && page.tags.is_empty() {
                 return Ok(false);
             }
-            page.tags.retain(|tag| !old.tags.contains(tag));
+            let added = if is_new { page.body.trim_start_matches('\n') } else { "" };
             page = Page {
                 tags: [old.tags, page.tags].concat(),
-                body: format!("{}\n\n{}", old.body, page.body),
+                body: format!("{}\n\n{added}", old.body),
                 ..old
             };
         }
         ensure!(page.body.len() <= MAX_PAGE_BYTES, "a page holds at most 512 KiB; start another");
         let (title, tags) =
             (serde_json::to_string(&page.title)?, serde_json::to_string(&page.tags)?);
-        let text =
-            format!("---\nversion: 1\ntitle: {title}\ntags: {tags}\n---\n{}\n", page.body.trim());
-        self.replace(&lock, &path, text.as_bytes())?;
-        Ok(true)
+        let text = format!(
+            "---\n{}version: {VERSION}\ntitle: {title}\ntags: {tags}\n---\n{}\n",
+            page.other_keys,
+            page.body.trim()
+        );
+        self.replace(&lock, &path, text.as_bytes(), Durability::Lasting)?;
+        Ok(is_new)
     }
 
     pub(crate) fn delete_page(&self, name: &str) -> Result<()> {
@@ -98,8 +130,17 @@ impl Store {
             .with_context(|| format!("cannot delete the page {name:?}"))
     }
 
+    fn load_page(&self, name: &str, read: fn(&Path) -> std::io::Result<String>) -> Result<Page> {
+        let path = self.page_path(name)?;
+        let text = read(&path).with_context(|| format!("cannot read the page {name:?}"))?;
+        let document = Document::parse(&text);
+        match document.text("version") {
+            Some(version) if version != VERSION.to_string() => Err(too_new(&path, version)),
+            _ => Ok(Page::of_document(name, &document)),
+        }
+    }
+
     fn page_path(&self, name: &str) -> Result<PathBuf> {
-        let name = page_name(name);
         ensure!(!name.is_empty(), "a page's name needs a letter or a digit");
         Ok(self.folder.join(format!("wiki/{name}.md")))
     }

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use hookrig_engine::environment::{Environment, Places};
-use hookrig_engine::text::{counted, printable};
+use hookrig_engine::text::{counted, one_line, printable};
 use hookrig_pack::{Machine, Project, cancel, hooks, import, mcp, plugin, status};
 
 const EXAMPLES: &str = "\
@@ -104,7 +104,7 @@ fn import(folder: Option<PathBuf>) -> Result<ExitCode> {
         counted(imported.memories, "memory item")
     )?;
     for problem in &imported.problems {
-        eprintln!("error: not imported: {problem}");
+        eprintln!("error: not imported: {}", one_line(problem));
     }
     Ok(if imported.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,0 +1,51 @@
+//! Which files and commands are used most. Tool calls keep changing this, so it has a file of its
+//! own, away from the notes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Durability, Record};
+use crate::text;
+
+pub(crate) const FILE: &str = "usage.json";
+const MAX_USES: usize = 50;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Usage {
+    pub(crate) hot_paths: Uses,
+    pub(crate) working_commands: Uses,
+}
+
+impl Record for Usage {
+    const DURABILITY: Durability = Durability::Passing;
+}
+
+/// How often things were used, with the latest last.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Uses(Vec<(String, u64)>);
+
+impl Uses {
+    pub(crate) fn count(&self, name: &str) -> u64 {
+        self.0.iter().find(|(known, _)| known == name).map_or(0, |(_, count)| *count)
+    }
+
+    /// A newcomer always gets in, in place of the least used and oldest.
+    pub(crate) fn add(&mut self, name: &str, more: u64) {
+        let count = self.count(name).saturating_add(more);
+        self.0.retain(|(known, _)| known != name);
+        if self.0.len() >= MAX_USES
+            && let Some(least) = (0..self.0.len()).min_by_key(|&index| self.0[index].1)
+        {
+            self.0.remove(least);
+        }
+        self.0.push((name.to_owned(), count));
+    }
+
+    pub(super) fn top(&self, label: &str, count: usize) -> String {
+        let mut uses: Vec<_> = self.0.iter().collect();
+        uses.sort_by_key(|(_, count)| *count);
+        let names: Vec<String> =
+            uses.iter().rev().take(count).map(|(name, _)| text::line(name, 120)).collect();
+        if names.is_empty() { String::new() } else { format!("{label}: {}", names.join(", ")) }
+    }
+}
