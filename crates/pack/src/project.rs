@@ -23,6 +23,10 @@ impl Project {
         let root = started_in
             .filter(|root| cwd.starts_with(root))
             .unwrap_or_else(|| repository_root(&cwd));
+        Self::at(machine, root)
+    }
+
+    pub(crate) fn at(machine: &Machine, root: PathBuf) -> Self {
         let name = root.file_name().unwrap_or_default().to_string_lossy();
         let name: String =
             name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(40).collect();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use hookrig_harness::wait_until;
 use serde_json::{Value, json};
 
-use crate::world::{World, assert_holds, context, is_running, nothing};
+use crate::world::{SESSION, World, assert_holds, context, is_running, nothing};
 
 fn looping(prompt: &str) -> World {
     let world = World::new();
@@ -93,10 +93,11 @@ fn a_keyword_the_command_line_and_the_sessions_end_each_cancel() {
 #[test]
 fn a_loop_waits_for_background_work_and_for_room() {
     let world = looping("ralph: fix the tests");
-    assert_eq!(world.fire("Stop", json!({"background_tasks": [{"status": "running"}]})), nothing());
+    let tasks = json!({"background_tasks": [{"type": "subagent", "status": "running"}]});
+    assert_holds(ending(&world.fire("Stop", tasks)), &["ralph waits"]);
     let subagent = json!({"agent_id": "a1", "agent_type": "Explore"});
     world.fire("SubagentStart", subagent.clone());
-    assert_eq!(world.work_and_stop(), nothing());
+    assert_holds(ending(&world.work_and_stop()), &["ralph waits"]);
     assert_holds(&world.printed(&["pack", "status"]), &["Explore in session"]);
     world.fire("SubagentStop", subagent);
 
@@ -116,7 +117,7 @@ fn until_shows_the_failure_and_ends_when_the_command_passes() {
     let answer = world.fire("Stop", json!({"cwd": world.path("repo/src")}));
     assert_holds(reason(&answer), &["exited with code 1", "> 99999\n> STDERR"]);
     assert!(reason(&answer).len() < 8000);
-    let refusal = world.mcp().try_call("state_clear", json!({})).unwrap_err();
+    let refusal = world.state_call("state_clear", json!({})).unwrap_err();
     assert_holds(&refusal, &["cancelomc"]);
     world.write("repo/fixed", "");
     assert_holds(ending(&world.fire("Stop", json!({"cwd": world.path("repo/src")}))), &["passes"]);
@@ -134,12 +135,15 @@ fn until_fails_at_its_own_timeout_and_leaves_no_process() {
 }
 
 #[test]
-fn a_cancel_during_the_until_command_stands() {
+fn a_cancel_ends_the_until_command() {
     let world = looping(&format!(
-        "ralph until `'{}' pack cancel; false`: fix it",
+        "ralph until `sleep 60 & echo $! > ../pid; '{}' pack cancel; wait; touch ../late`: fix it",
         env!("CARGO_BIN_EXE_hookrig")
     ));
     assert_eq!(world.work_and_stop(), nothing());
+    let pid = std::fs::read_to_string(world.path("pid")).unwrap();
+    assert!(!world.path("late").exists());
+    assert!(wait_until(Duration::from_secs(30), || !is_running(&pid)));
     assert_holds(&world.printed(&["pack", "status"]), &["none active"]);
 }
 
@@ -189,12 +193,12 @@ fn the_ultragoal_gate_refuses_only_changes_and_only_three_times() {
 #[test]
 fn recorded_goals_lift_the_gate_and_the_last_one_ends_the_loop() {
     let world = looping("ultragoal: move to gRPC");
-    let mut mcp = world.mcp();
-    mcp.call("state_write", json!({"mode": "ultragoal", "goals": ["schema", "clients"]}));
+    let write = |arguments| world.state_call("state_write", arguments).unwrap();
+    write(json!({"mode": "ultragoal", "goals": ["schema", "clients"]}));
     assert_eq!(world.tool("PreToolUse", "Write", json!({})), nothing());
-    mcp.call("state_write", json!({"done": [1], "progress": "schema merged"}));
+    write(json!({"done": [1], "progress": "schema merged"}));
     assert_holds(reason(&world.stop()), &["Open goals:\n- 2. clients", "schema merged"]);
-    assert_eq!(mcp.call("state_write", json!({"done": [2]})), "Ended ultragoal.");
+    assert_eq!(write(json!({"done": [2]})), "Ended ultragoal.");
     assert_eq!(world.work_and_stop(), nothing());
 }
 
@@ -225,4 +229,94 @@ fn the_simplifier_is_opt_in_and_asks_once_a_turn() {
     assert_eq!(world.stop(), nothing());
     world.prompt("thanks");
     assert_eq!(world.stop(), nothing());
+}
+
+#[test]
+fn a_background_command_holds_a_loop_only_when_the_model_waits_for_it() {
+    let world = looping("ralph: fix the page");
+    let stop = || {
+        world.fire("Stop", json!({"background_tasks": [{"type": "shell", "status": "running"}]}))
+    };
+    for round in ["LOOP 1/100", "LOOP 2/100"] {
+        world.tool("PostToolUse", "Bash", json!({"command": "true"}));
+        assert_holds(reason(&stop()), &[round, "stop again without using a tool"]);
+        for _ in 0..3 {
+            assert_holds(ending(&stop()), &["ralph waits for background work"]);
+        }
+    }
+}
+
+#[test]
+fn a_session_that_has_moved_can_still_end_its_loop() {
+    let cancels: [fn(&World); 4] = [
+        |world| assert_holds(ending(&world.prompt("cancelomc")), &["cancelled ralph"]),
+        |world| drop(world.printed(&["pack", "cancel", "--session", SESSION])),
+        |world| drop(world.state_call("state_clear", json!({})).unwrap()),
+        |world| drop(world.fire("SessionEnd", json!({"reason": "other"}))),
+    ];
+    for cancel in cancels {
+        let world = World::new();
+        world.write("other/.git/HEAD", "");
+        world.fire(
+            "UserPromptSubmit",
+            json!({"prompt": "ralph: fix it", "cwd": world.path("other")}),
+        );
+        cancel(&world);
+        assert_eq!(world.fire("Stop", json!({"cwd": world.path("other")})), nothing());
+    }
+}
+
+#[test]
+fn the_command_line_cancels_from_a_submodule_and_leaves_a_session_at_home_alone() {
+    let world = looping("ralph: fix the tests");
+    world.fire("UserPromptSubmit", json!({"prompt": "ultrawork: fix it", "cwd": world.path("")}));
+    world.write("repo/library/.git", "gitdir: ../.git/modules/library\n");
+    let cancel = || {
+        let mut command = world.command(env!("CARGO_BIN_EXE_hookrig"));
+        command.args(["pack", "cancel"]).current_dir(world.path("repo/library"));
+        String::from_utf8(command.output().unwrap().stdout).unwrap()
+    };
+    assert_holds(&cancel(), &["Cancelled ralph"]);
+    assert_eq!(cancel(), "");
+}
+
+#[test]
+fn the_modes_of_separate_prompts_end_separately() {
+    let world = looping("autopilot: build a timer");
+    world.prompt("ralph: fix the tests");
+    assert_eq!(world.state_call("state_clear", json!({"mode": "ralph"})).unwrap(), "Ended ralph.");
+
+    world.prompt("ralph until `test -e fixed`: fix the build");
+    assert_holds(reason(&world.work_and_stop()), &["RALPH LOOP 1/100"]);
+    world.write("repo/fixed", "");
+    let answer = world.work_and_stop();
+    assert_holds(reason(&answer), &["AUTOPILOT LOOP 1/20", "build a timer"]);
+    assert_holds(answer["systemMessage"].as_str().unwrap(), &["ralph is done"]);
+
+    world.prompt("ralph: fix the tests");
+    reason(&world.stop());
+    assert_holds(ending(&world.stop()), &["ralph ended", "autopilot ended"]);
+}
+
+#[test]
+fn a_step_that_is_done_or_has_failed_does_not_end_a_loop() {
+    let world = looping("autopilot: build a timer");
+    for phase in ["failed", "done"] {
+        world.state_call("state_write", json!({"phase": phase})).unwrap();
+        reason(&world.stop());
+    }
+}
+
+#[test]
+fn every_goal_can_be_read_back_whole() {
+    let world = looping("ultragoal: move to gRPC");
+    let goals: Vec<_> = (1..=12).map(|number| format!("{}{number}", "word ".repeat(60))).collect();
+    world.state_call("state_write", json!({"goals": goals, "done": [1]})).unwrap();
+    assert_holds(reason(&world.stop()), &["and 1 more"]);
+    assert_holds(
+        &world.state_call("state_read", json!({})).unwrap(),
+        &[&format!("1. [done] {}", goals[0]), &format!("12. {}", goals[11])],
+    );
+    let refusal = world.state_call("state_write", json!({"goals": ["x".repeat(501)]}));
+    assert_holds(&refusal.unwrap_err(), &["500 characters"]);
 }

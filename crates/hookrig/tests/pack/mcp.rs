@@ -23,12 +23,11 @@ fn one_call_completes_a_loop() {
     {
         let world = World::new();
         world.prompt("ralph ultrawork: fix the tests");
-        let mut mcp = world.mcp();
         assert_holds(
-            &mcp.call("state_read", json!({"mode": "ralph"})),
+            &world.state_call("state_read", json!({"mode": "ralph"})).unwrap(),
             &["ralph (0/100)", "> ralph ultrawork: fix the tests"],
         );
-        assert_eq!(mcp.call(tool, arguments), "Ended ralph and ultrawork.");
+        assert_eq!(world.state_call(tool, arguments).unwrap(), "Ended ralph and ultrawork.");
         assert_eq!(world.work_and_stop(), nothing());
     }
 }
@@ -42,8 +41,20 @@ fn a_call_without_an_id_never_ends_a_neighbours_loop() {
     }
     assert_holds(&mcp.try_call("state_clear", json!({})).unwrap_err(), &["session_id"]);
     assert_eq!(mcp.call("state_clear", json!({"session_id": "first"})), "Ended ralph.");
-    world.tool("PreToolUse", "mcp__plugin_hookrig-pack_t__state_clear", json!({}));
+    // Now one session has a loop, but nothing says that it is the caller.
+    let announce = |id: &str, tool: &str| {
+        let name = format!("mcp__plugin_hookrig-pack_t__{tool}");
+        world.fire("PreToolUse", json!({"session_id": id, "tool_name": name, "tool_input": {}}));
+    };
+    announce("second", "state_write");
+    mcp.call("state_write", json!({"phase": "test"}));
+    assert!(mcp.try_call("state_write", json!({"phase": "complete"})).is_err());
+    announce("first", "state_clear");
+    announce("second", "state_read");
     assert_eq!(mcp.call("state_clear", json!({})), "No mode is active.");
+    announce("first", "state_clear");
+    announce("second", "state_clear");
+    assert!(mcp.try_call("state_clear", json!({})).is_err());
     assert_eq!(
         mcp.call("state_list_active", json!({})),
         "ralph (0/100): ralph: fix it [session second]"
@@ -63,9 +74,9 @@ fn bad_arguments_are_named_and_change_nothing() {
         ("notepad_write_working", json!({"text": "x"}), "it takes: content"),
         ("wiki_read", json!({"page": "../.."}), "a letter or a digit"),
     ] {
-        assert_holds(&mcp.try_call(tool, arguments).unwrap_err(), &[cause]);
+        assert_holds(&world.state_call(tool, arguments).unwrap_err(), &[cause]);
     }
-    assert!(!mcp.call("state_read", json!({})).contains("goals"));
+    assert!(!world.state_call("state_read", json!({})).unwrap().contains("Goals"));
     assert_eq!(mcp.call("notepad_read", json!({})), "The notepad is empty.");
 }
 

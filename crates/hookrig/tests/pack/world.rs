@@ -153,6 +153,12 @@ impl World {
         context(&self.fire("SessionStart", json!({"source": source}))).to_owned()
     }
 
+    /// A call of a state tool as an agent makes it: past the PreToolUse hook, then to the server.
+    pub fn state_call(&self, tool: &str, arguments: Value) -> Result<String, String> {
+        self.tool("PreToolUse", &format!("mcp__plugin_hookrig-pack_t__{tool}"), arguments.clone());
+        self.mcp().try_call(tool, arguments)
+    }
+
     pub fn mcp(&self) -> Mcp {
         let mut child = self.start(&["pack", "mcp"]);
         let mut mcp = Mcp { replies: BufReader::new(child.stdout.take().unwrap()), child };

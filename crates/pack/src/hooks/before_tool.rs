@@ -12,16 +12,16 @@ use super::{Scene, or_report, own_tool};
 use crate::config::Config;
 use crate::feature::Feature;
 use crate::state::mode::{self, Mode, Run};
-use crate::state::now;
 use crate::{keywords, text};
 
 const MAX_GATE_REFUSALS: u32 = 3;
 
 pub(super) fn enforce(scene: &Scene<'_>, input: &Input<PreToolUse>) -> Result<Answer<PreToolUse>> {
     scene.record_work();
-    if own_tool(&input.call.name).is_some_and(|tool| tool.starts_with("state_")) {
+    let state_tool = own_tool(&input.call.name).filter(|tool| tool.starts_with("state_"));
+    if let Some(tool) = state_tool.filter(|_| input.call.input["session_id"].is_null()) {
         // An MCP server is not told which session calls it.
-        or_report(scene.update(|state| state.state_call = Some(now())));
+        or_report(scene.update(|state| state.announce_call(tool)));
     }
     let answer = if scene.is_on(Feature::PreToolEnforcer) {
         judge(scene, &input.call)?

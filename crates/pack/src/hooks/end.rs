@@ -17,6 +17,7 @@ pub(super) fn session_end(scene: &Scene<'_>, _: &Input<SessionEnd>) -> Result<An
     } else {
         scene.state()?
     };
+    scene.run(Feature::SessionEnd, || scene.project.store.cancel_elsewhere(&scene.session.id));
     scene.run(Feature::WikiSessionEnd, || file_in_wiki(scene, &state));
     scene.run(Feature::SessionEnd, || Ok(scene.project.store.prune_sessions()));
     Ok(Answer::none())

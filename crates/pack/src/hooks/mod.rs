@@ -34,8 +34,9 @@ pub enum Verdict {
     },
 }
 
-/// Runs a shell command in a folder, for at most the given time.
-pub type RunCommand = fn(&str, &Path, Duration) -> Verdict;
+/// Runs a shell command in a folder, for at most the given time, and while the last argument says
+/// that it is still wanted.
+pub type RunCommand = fn(&str, &Path, Duration, &dyn Fn() -> bool) -> Verdict;
 
 /// The shortest `timeout` in `hooks.json`, in seconds. It holds until the event is known.
 const SHORTEST_TIMEOUT: u64 = 5;

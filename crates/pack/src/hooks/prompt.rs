@@ -58,14 +58,14 @@ fn act_on_keywords(scene: &Scene<'_>, prompt: &str) -> Result<(String, String)> 
     if found.actions.contains(&Action::Cancel) {
         return cancel(scene);
     }
-    let (mut paragraphs, mut runs) = (Vec::new(), Vec::new());
+    let (mut paragraphs, mut runs, started) = (Vec::new(), Vec::new(), now());
     for action in &found.actions {
         let body = match action {
             Action::Start(mode) => {
                 let until = found.until.clone().filter(|_| *mode == Mode::Ralph);
                 let until =
                     until.map(|command| Until { command, folder: scene.session.cwd.clone() });
-                let run = Run::start(*mode, prompt, until);
+                let run = Run::start(*mode, prompt, until, started);
                 let body = format!(
                     "{}\n{}",
                     skill_pointer(scene, mode.name()),
@@ -114,8 +114,8 @@ fn still_on(state: &SessionState) -> String {
 }
 
 fn cancel(scene: &Scene<'_>) -> Result<(String, String)> {
-    let names: Vec<_> =
-        scene.update(SessionState::cancel)?.iter().map(|run| run.mode.name()).collect();
+    let runs = scene.project.store.cancel_everywhere(&scene.session.id)?;
+    let names: Vec<_> = runs.iter().map(|run| run.mode.name()).collect();
     let outcome = if names.is_empty() {
         "no mode was active.".to_owned()
     } else {

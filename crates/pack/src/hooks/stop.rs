@@ -29,12 +29,21 @@ struct Ruling {
     message: String,
 }
 
+/// Something that may wake the agent after it has stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pending {
+    /// A subagent or a wake-up, which will.
+    Report,
+    /// A command in the background. It may be a server, which never ends.
+    Command,
+}
+
 pub(super) fn stop(scene: &Scene<'_>, input: &Input<Stop>) -> Result<Answer<Stop>> {
     let state = scene.state()?;
     let percent = transcript::context_percent(scene.session, state.compacted_length).unwrap_or(0);
     let Ruling { mut reason, message } =
         scene.run(Feature::PersistentMode, || keep_working(scene, input, &state, percent));
-    if reason.is_empty() && percent < FULL_PERCENT && !is_waiting(input, &state) {
+    if reason.is_empty() && percent < FULL_PERCENT && pending(input, &state).is_none() {
         reason = scene.run(Feature::CodeSimplifier, || ask_to_simplify(scene, &state));
     }
     let warning = scene.run(Feature::ContextGuardStop, || warn_of_context(scene, percent));
@@ -49,37 +58,66 @@ fn keep_working(
     state: &SessionState,
     percent: u64,
 ) -> Result<Ruling> {
-    if state.runs.is_empty() || is_waiting(input, state) {
+    if state.runs.is_empty() {
         return Ok(Ruling::default());
     }
-    // The command may run for minutes, so it runs without the lock, and cancel works meanwhile.
+    // Only the model knows whether it needs a command's result. It says so by stopping again.
+    let pending = pending(input, state);
+    if pending == Some(Pending::Report) || (pending.is_some() && !state.has_worked) {
+        let message = state.live_runs().find(|run| run.mode.cap() > 0).map(|run| {
+            format!("{} waits for background work. Send a prompt to go on without it.", run.mode)
+        });
+        return Ok(Ruling { message: message.unwrap_or_default(), ..Ruling::default() });
+    }
+    // The command may run for minutes, so it runs without the lock, and a cancel ends it.
     let checked = state.live_runs().find_map(|run| Some((run.started, run.until.as_ref()?))).map(
         |(started, until)| {
             let timeout = scene.config().until_timeout();
             scene.process.deadline.extend(timeout);
-            (started, (scene.process.run_command)(&until.command, &until.folder, timeout))
+            let is_wanted = || {
+                let state = scene.state().ok();
+                state.is_none_or(|state| state.runs.iter().any(|run| run.started == started))
+            };
+            (
+                started,
+                (scene.process.run_command)(&until.command, &until.folder, timeout, &is_wanted),
+            )
         },
     );
-    scene.update(|state| {
+    let mut ruling = scene.update(|state| {
         state.runs.retain(|run| !run.is_stale() && run.mode.cap() > 0);
-        let verdict = checked
-            .filter(|(started, _)| state.runs.first().is_some_and(|run| run.started == *started));
+        if state.runs.is_empty() {
+            return Ruling::default();
+        }
+        state.idle_stops =
+            if std::mem::take(&mut state.has_worked) { 0 } else { state.idle_stops + 1 };
+        let verdict = checked.filter(|(started, _)| state.runs[0].started == *started);
         continue_or_end(state, verdict.map(|(_, verdict)| verdict), percent, &scene.session.id)
-    })
+    })?;
+    if pending.is_some() && !ruling.reason.is_empty() {
+        ruling.reason.push_str(
+            "\nA command is running in the background. If you must wait for it to end, stop again \
+             without using a tool.",
+        );
+    }
+    Ok(ruling)
 }
 
-/// Modes that were started together serve one task, so they end together.
+/// The modes of one prompt serve one task, so they count their rounds and end together. Those of
+/// another prompt wait their turn.
 fn continue_or_end(
     state: &mut SessionState,
     verdict: Option<Verdict>,
     percent: u64,
     session_id: &str,
 ) -> Ruling {
-    let Some(run) = state.runs.first() else { return Ruling::default() };
-    let (mode, cap) = (run.mode, run.mode.cap());
+    let Some(run) = state.runs.first() else {
+        state.idle_stops = 0;
+        return Ruling::default();
+    };
+    let (mode, cap, started) = (run.mode, run.mode.cap(), run.started);
     let command =
         run.until.as_ref().map(|until| text::line(&until.command, 300)).unwrap_or_default();
-    state.idle_stops = if std::mem::take(&mut state.has_worked) { 0 } else { state.idle_stops + 1 };
     let still_fails =
         if verdict.is_some() { format!(" `{command}` still fails.") } else { String::new() };
     let ending = match verdict {
@@ -93,9 +131,9 @@ fn continue_or_end(
         _ => None,
     };
     if let Some(message) = ending {
-        state.cancel();
-        state.idle_stops = 0;
-        return Ruling { message, ..Ruling::default() };
+        state.runs.retain(|run| run.started != started);
+        let next = continue_or_end(state, None, percent, session_id);
+        return Ruling { message: text::join([message, next.message], " "), ..next };
     }
     if percent >= FULL_PERCENT {
         let message = format!(
@@ -104,12 +142,14 @@ fn continue_or_end(
         return Ruling { message, ..Ruling::default() };
     }
     for run in &mut state.runs {
-        (run.continuations, run.touched) = (run.continuations + 1, now());
+        run.continuations += u32::from(run.started == started);
+        run.touched = now();
     }
     let reason = reason(&state.runs[0], verdict, &command, session_id);
     // Each mode's own cap holds, also while another speaks for it.
-    let speaker = state.runs[0].mode;
-    state.runs.retain(|run| run.mode == speaker || run.continuations < run.mode.cap());
+    state.runs.retain(|run| {
+        run.mode == mode || run.started != started || run.continuations < run.mode.cap()
+    });
     Ruling { reason, ..Ruling::default() }
 }
 
@@ -143,17 +183,23 @@ fn reason(run: &Run, verdict: Option<Verdict>, command: &str, session_id: &str) 
     )
 }
 
-/// Whether the agent stops only to wait for something that will wake it.
-fn is_waiting(input: &Stop, state: &SessionState) -> bool {
-    let is_running = |task: &serde_json::Value| {
-        !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed"))
-    };
-    let has_tasks = match &input.background_tasks {
-        Some(tasks) => tasks.iter().any(is_running),
+fn pending(input: &Stop, state: &SessionState) -> Option<Pending> {
+    let mut running =
+        input.background_tasks.iter().flatten().filter(|task| {
+            !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed"))
+        });
+    let has_subagents = if input.background_tasks.is_some() {
+        running.clone().any(|task| !matches!(task["type"].as_str(), Some("shell" | "monitor")))
+    } else {
         // The agent's own list is better: a subagent that was interrupted never reports its stop.
-        None => state.subagents.values().any(|subagent| age(subagent.started) < 30 * MINUTE),
+        state.subagents.values().any(|subagent| age(subagent.started) < 30 * MINUTE)
     };
-    has_tasks || input.session_crons.iter().flatten().any(|wake_up| wake_up["recurring"] != true)
+    let mut wake_ups = input.session_crons.iter().flatten();
+    if has_subagents || wake_ups.any(|wake_up| wake_up["recurring"] != true) {
+        Some(Pending::Report)
+    } else {
+        running.next().map(|_| Pending::Command)
+    }
 }
 
 fn warn_of_context(scene: &Scene<'_>, percent: u64) -> Result<String> {

@@ -122,7 +122,7 @@ fn write_priority(project: &Project, arguments: &Arguments) -> Result<String> {
 
 fn write_commands(project: &Project, arguments: &Arguments) -> Result<String> {
     let commands =
-        arguments.0.keys().map(|purpose| Ok((purpose.clone(), arguments.required(purpose)?)));
+        arguments.values.keys().map(|purpose| Ok((purpose.clone(), arguments.required(purpose)?)));
     let commands: Vec<(String, String)> = commands.collect::<Result<_>>()?;
     project.store.update(memory::FILE, |memory: &mut Memory| {
         memory.commands.extend(commands);

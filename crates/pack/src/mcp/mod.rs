@@ -92,15 +92,18 @@ impl Tool {
         if let Some(unknown) = arguments.keys().find(|key| !names.contains(&key.as_str())) {
             bail!("{} has no parameter {unknown:?}; it takes: {}", self.name, names.join(", "));
         }
-        (self.run)(project, &Arguments(arguments))
+        (self.run)(project, &Arguments { tool: self.name, values: arguments })
     }
 }
 
-struct Arguments(Map<String, Value>);
+struct Arguments {
+    tool: &'static str,
+    values: Map<String, Value>,
+}
 
 impl Arguments {
     fn optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        serde_json::from_value(self.0.get(name).cloned().unwrap_or_default())
+        serde_json::from_value(self.values.get(name).cloned().unwrap_or_default())
             .with_context(|| format!("bad {name:?}"))
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{HOUR, age, now};
+use super::{HOUR, age};
 use crate::text;
 
 /// In order of priority: the first active one speaks at Stop.
@@ -56,6 +56,7 @@ pub(crate) struct Run {
     pub(crate) task: String,
     /// The command whose success ends the run. Only the user's prompt sets it.
     pub(crate) until: Option<Until>,
+    /// When its prompt came. The modes of one prompt share this, and serve one task.
     pub(crate) started: u64,
     pub(crate) continuations: u32,
     pub(crate) phase: Option<String>,
@@ -82,18 +83,18 @@ pub(crate) struct Goal {
 }
 
 impl Run {
-    pub(crate) fn start(mode: Mode, request: &str, until: Option<Until>) -> Self {
+    pub(crate) fn start(mode: Mode, request: &str, until: Option<Until>, started: u64) -> Self {
         Self {
             mode,
             task: text::clip(request, 500),
             until,
-            started: now(),
+            started,
             continuations: 0,
             phase: None,
             progress: None,
             goals: Vec::new(),
             refusals: 0,
-            touched: now(),
+            touched: started,
         }
     }
 
@@ -104,9 +105,8 @@ impl Run {
 
     /// Whether the model's own records say that the work is over.
     pub(crate) fn is_finished(&self) -> bool {
-        let is_last_phase = |phase: &String| {
-            text::is_in("complete completed done failed cancelled", &phase.to_lowercase())
-        };
+        // "done" or "failed" may be said of one step.
+        let is_last_phase = |phase: &String| phase.eq_ignore_ascii_case("complete");
         let goals_are_done = !self.goals.is_empty() && self.goals.iter().all(|goal| goal.done);
         self.until.is_none()
             && (self.phase.as_ref().is_some_and(is_last_phase)
@@ -123,18 +123,35 @@ impl Run {
         format!("{mode} ({count}/{}{}): {task}", mode.cap(), until.unwrap_or_default())
     }
 
-    /// The task and where it stands, for the model.
+    /// The task and where it stands, for the model, with the start of the open goals.
     pub(crate) fn standing(&self) -> String {
+        const MAX_SHOWN: usize = 10;
+        let open = self.goals.iter().zip(1..).filter(|(goal, _)| !goal.done);
+        let more = open.clone().count().saturating_sub(MAX_SHOWN);
+        let lines = open
+            .take(MAX_SHOWN)
+            .map(|(goal, number)| format!("{number}. {}", text::line(&goal.text, 150)))
+            .chain((more > 0).then(|| format!("and {more} more, which state_read lists")));
+        self.standing_with(text::list("Open goals:", lines))
+    }
+
+    /// Every goal is given whole, so that the model can send the list back with a change.
+    pub(crate) fn full_standing(&self) -> String {
+        let lines = self.goals.iter().zip(1..).map(|(goal, number)| {
+            format!("{number}. {}{}", if goal.done { "[done] " } else { "" }, goal.text)
+        });
+        self.standing_with(text::list("Goals:", lines))
+    }
+
+    fn standing_with(&self, goals: String) -> String {
         let labelled = |label, value: &Option<String>| {
             value.as_ref().map(|value| format!("{label}: {}", text::line(value, 500)))
         };
-        let open = self.goals.iter().zip(1..).filter(|(goal, _)| !goal.done).take(10);
-        let open = open.map(|(goal, number)| format!("{number}. {}", text::line(&goal.text, 150)));
         let parts = [
             Some(format!("Task:\n{}", text::quoted(&self.task))),
             labelled("Phase", &self.phase),
             labelled("Progress", &self.progress),
-            Some(text::list("Open goals:", open)),
+            Some(goals),
         ];
         text::join(parts.into_iter().flatten(), "\n")
     }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::mode::{Mode, Run};
-use super::{DAY, Durability, Record, Store, now};
+use super::{DAY, Durability, MINUTE, Record, Store, age, now};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,8 +17,8 @@ pub(crate) struct SessionState {
     pub(crate) has_worked: bool,
     /// Stops in a row with no tool call before them.
     pub(crate) idle_stops: u32,
-    /// When the model last reached for one of the pack's state tools.
-    pub(crate) state_call: Option<u64>,
+    /// The calls of the pack's state tools that name no session, and have yet to reach the server.
+    pub(crate) state_calls: Vec<StateCall>,
     /// When the first prompt came.
     pub(crate) started: Option<u64>,
     /// The start of the user's latest prompt.
@@ -42,6 +42,19 @@ pub(crate) struct SessionState {
     /// The transcript's length at the last compaction. Token counts before it are out of date.
     pub(crate) compacted_length: u64,
     pub(crate) context_warnings: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StateCall {
+    tool: String,
+    announced: u64,
+}
+
+impl StateCall {
+    /// A call that the user or another hook refused never arrives.
+    fn is_awaited(&self) -> bool {
+        age(self.announced) < 10 * MINUTE
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,6 +107,16 @@ impl SessionState {
         std::mem::take(&mut self.runs).into_iter().filter(|run| !run.is_stale()).collect()
     }
 
+    pub(crate) fn announce_call(&mut self, tool: &str) {
+        self.state_calls.retain(StateCall::is_awaited);
+        self.state_calls.push(StateCall { tool: tool.to_owned(), announced: now() });
+    }
+
+    /// Where in `state_calls` a call of this tool is awaited.
+    pub(crate) fn awaited_call(&self, tool: &str) -> Option<usize> {
+        self.state_calls.iter().position(|call| call.tool == tool && call.is_awaited())
+    }
+
     /// Notes a tool call, which is what keeps a loop alive.
     pub(crate) fn record_work(&mut self) {
         self.runs.retain(|run| !run.is_stale());
@@ -115,6 +138,26 @@ impl Store {
         change: impl FnOnce(&mut SessionState) -> R,
     ) -> Result<R> {
         self.update(&file_name(id)?, change)
+    }
+
+    /// The other projects in which this session has a mode. It may have moved since it began one.
+    pub(crate) fn others_with_modes_of(&self, id: &str) -> impl Iterator<Item = Self> {
+        self.others().filter(move |store| {
+            store.session(id).is_ok_and(|session| session.live_runs().next().is_some())
+        })
+    }
+
+    /// Ends a session's modes in every project, and returns those that were active.
+    pub(crate) fn cancel_everywhere(&self, id: &str) -> Result<Vec<Run>> {
+        // A failure in one place must not keep the other's loop alive.
+        let (here, elsewhere) =
+            (self.update_session(id, SessionState::cancel), self.cancel_elsewhere(id));
+        Ok([here?, elsewhere?].concat())
+    }
+
+    pub(crate) fn cancel_elsewhere(&self, id: &str) -> Result<Vec<Run>> {
+        let cancel = |store: Self| store.update_session(id, SessionState::cancel);
+        Ok(self.others_with_modes_of(id).map(cancel).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Every session that can be read, with its id.

@@ -16,6 +16,7 @@ use crate::file;
 
 pub(super) const VERSION: u64 = 1;
 
+#[derive(Clone)]
 pub(crate) struct Store {
     pub(crate) folder: PathBuf,
 }
@@ -47,6 +48,12 @@ pub(crate) struct Lock(File);
 impl Store {
     pub(crate) fn new(folder: PathBuf) -> Self {
         Self { folder }
+    }
+
+    /// The stores of the user's other projects.
+    pub(crate) fn others(&self) -> impl Iterator<Item = Self> {
+        let folders = self.folder.parent().and_then(|parent| file::paths_in(parent).ok());
+        folders.into_iter().flatten().filter(|folder| *folder != self.folder).map(Self::new)
     }
 
     /// A missing file is empty, and so is a damaged one, once it has been set aside.

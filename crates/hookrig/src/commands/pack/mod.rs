@@ -44,7 +44,7 @@ enum Action {
     Status,
     /// End this project's active modes
     Cancel {
-        /// Only those of this session
+        /// Only those of this session, in whichever project
         #[arg(long, value_name = "ID")]
         session: Option<String>,
     },
@@ -80,8 +80,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
         Action::Cancel { session } => {
-            let (_, project) = here()?;
-            let ended = cancel::from_terminal(&project, session.as_deref())?;
+            let (machine, project) = here()?;
+            let ended = cancel::from_terminal(&machine, &project, session.as_deref())?;
             if ended.is_empty() {
                 eprintln!("No mode is active in {}.", printable(&project.root().to_string_lossy()));
             }
