@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use hookrig_harness::hide_cargo_variables;
 use serde_json::Value;
 
 /// Integration tests whose names start with this drive a real agent.
@@ -16,14 +17,7 @@ pub fn root() -> &'static Path {
 
 pub fn cargo(args: &[&str]) -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(root()).args(args);
-    // `cargo run` described xtask in these. Build scripts that watch them would run again.
-    for (name, _) in env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            cargo.env_remove(&name);
-        }
-    }
+    hide_cargo_variables(&mut cargo).current_dir(root()).args(args);
     cargo
 }
 

@@ -139,12 +139,46 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn every_case_file_says_what_it_is_about_and_checks_something() {
+    fn all_case_files() -> Vec<PathBuf> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases");
         let files = case_files(&folder).unwrap();
         assert!(!files.is_empty());
-        for path in files {
+        files
+    }
+
+    fn commands_in(value: &Value) -> Vec<&str> {
+        match value {
+            Value::Array(items) => items.iter().flat_map(commands_in).collect(),
+            Value::Object(fields) => {
+                fields.values().flat_map(commands_in).chain(value["command"].as_str()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The reason for a block quotes the command, so such a check would hold with no stderr at all.
+    #[test]
+    fn no_case_looks_for_text_that_a_blocking_command_spells_out() {
+        let mut spelt_out = Vec::new();
+        for path in all_case_files() {
+            let case = load_case(&path).unwrap();
+            let mut blocking = commands_in(&case["files"]);
+            blocking.retain(|command| command.contains("exit 2"));
+            let checks = case["expect"].as_array().unwrap().iter();
+            let wanted = checks
+                .filter(|check| check["file"].is_null())
+                .flat_map(|check| [&check["contains"], &check["once"]])
+                .filter_map(Value::as_str);
+            for text in wanted.filter(|text| blocking.iter().any(|line| line.contains(text))) {
+                spelt_out.push(format!("{text} in {}", path.display()));
+            }
+        }
+        assert!(spelt_out.is_empty(), "{spelt_out:#?}");
+    }
+
+    #[test]
+    fn every_case_file_says_what_it_is_about_and_checks_something() {
+        for path in all_case_files() {
             let value = load_case(&path).unwrap();
             let case = Case::deserialize(&value).unwrap();
             assert!(!case.about.is_empty() && !case.expect.is_empty(), "{}", path.display());

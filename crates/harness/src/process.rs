@@ -1,6 +1,6 @@
 //! Finding programs, waiting with a deadline, and children that end with their owner.
 
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 const POLL: Duration = Duration::from_millis(20);
+const KILL_LIMIT: Duration = Duration::from_secs(10);
 
 /// How a program ended, and what it printed.
 #[derive(Debug)]
@@ -72,7 +73,7 @@ impl Living {
 }
 
 /// The processes that were started with this `HOME`, wherever they are in the tree. Linux only.
-pub fn living_with(home: &Path) -> Vec<Living> {
+pub(crate) fn living_with(home: &Path) -> io::Result<Vec<Living>> {
     let wanted = format!("HOME={}", home.display());
     let read = |folder: fs::DirEntry| {
         let pid = folder.file_name().to_str()?.parse().ok()?;
@@ -82,7 +83,28 @@ pub fn living_with(home: &Path) -> Vec<Living> {
         let words = fs::read(folder.path().join("cmdline")).ok()?;
         Some(Living { pid, command: String::from_utf8_lossy(&words).replace('\0', " ") })
     };
-    fs::read_dir("/proc").expect("this test needs /proc").flatten().filter_map(read).collect()
+    Ok(fs::read_dir("/proc")?.flatten().filter_map(read).collect())
+}
+
+/// Kills those processes, and any that they start meanwhile.
+pub(crate) fn kill_all_with(home: &Path) {
+    let _ = wait_until(KILL_LIMIT, || {
+        let left = living_with(home).unwrap_or_default();
+        left.iter().for_each(Living::kill);
+        left.is_empty()
+    });
+}
+
+/// Hides the variables in which cargo described this program. A cargo that inherited them would
+/// run again every build script that watches one.
+pub fn hide_cargo_variables(command: &mut Command) -> &mut Command {
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&name);
+        }
+    }
+    command
 }
 
 /// The standard output of a command that must succeed.

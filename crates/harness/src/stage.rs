@@ -18,12 +18,13 @@ use crate::case::{Case, Placeholders, Turn};
 use crate::check::{Check, json_records, tail};
 use crate::model::Model;
 use crate::network::Network;
-use crate::process::{Finished, Living, finish, living_with, wait_until};
+use crate::process::{Finished, Living, finish, kill_all_with, living_with, wait_until};
 use crate::{Host, Rig};
 
 /// A scratch root with `home/`, `project/` and `log/`, served by a scripted model.
 ///
-/// Paths given to its methods are relative to that root, and programs start in `project/`.
+/// Paths given to its methods are relative to that root, and programs start in `project/`. Those
+/// that still run when it is dropped are killed.
 pub struct Stage {
     rig: Rig,
     case: Case,
@@ -41,9 +42,10 @@ pub struct Stage {
 impl Stage {
     pub(crate) fn set(rig: &Rig, written: &Value) -> Result<Self> {
         let host_folder = rig.host.install()?;
-        let tool_folders = launch::tool_folders(&host_folder, written)?;
+        let mut tool_folders = launch::tool_folders(&host_folder, written)?;
         let folder = TempDir::with_prefix("hookrig-case-")?;
         let root = folder.path().canonicalize()?;
+        tool_folders.push(root.join(layout::HELPERS));
         let socket = root.join("model.sock");
         let network = Network::start(&socket)?;
         let placeholders =
@@ -97,12 +99,6 @@ impl Stage {
         or_panic(self.try_print(&["-p", prompt]))
     }
 
-    /// Runs the agent once in print mode, continuing its last session.
-    #[track_caller]
-    pub fn resume(&self, prompt: &str) -> Finished {
-        or_panic(self.try_print(&["--continue", "-p", prompt]))
-    }
-
     /// Runs a line of bash, which must succeed.
     #[track_caller]
     pub fn shell(&self, line: &str) -> Finished {
@@ -123,9 +119,15 @@ impl Stage {
 
     /// The stage's living processes whose command line has this text in it.
     pub fn running(&self, text: &str) -> Vec<Living> {
-        let mut all = living_with(&self.path("home"));
+        let mut all = living_with(&self.path("home")).expect("this test needs /proc");
         all.retain(|process| process.command.contains(text));
         all
+    }
+
+    /// Waits until there is such a process.
+    #[track_caller]
+    pub fn wait_for_running(&self, text: &str) {
+        assert!(wait_until(self.limit(), || !self.running(text).is_empty()), "no {text:?} runs");
     }
 
     /// Waits until there is no such process. With an empty text, that is no process at all.
@@ -223,7 +225,9 @@ impl Stage {
     }
 
     fn faults(&self, checks: &[Check]) -> Vec<String> {
-        checks.iter().filter_map(|check| check.fault(self)).collect()
+        let mut faults: Vec<_> = checks.iter().filter_map(|check| check.fault(self)).collect();
+        faults.extend(fs::read_to_string(self.path(layout::GAVE_UP)));
+        faults
     }
 
     #[track_caller]
@@ -241,6 +245,7 @@ impl Stage {
 
 impl Drop for Stage {
     fn drop(&mut self) {
+        kill_all_with(&self.path("home"));
         if self.rig.keep || thread::panicking() {
             self.folder.disable_cleanup(true);
             let _ = layout::write(&self.path("requests.json"), &self.model.all_requests());

@@ -43,6 +43,16 @@ impl Chat<'_> {
         or_panic(self.lines.send(&message));
     }
 
+    /// Sends a prompt during a turn, and waits until Claude Code has queued it.
+    #[track_caller]
+    pub fn queue(&mut self, prompt: &str) {
+        self.prompt(prompt);
+        // It reads its input in order, and answers this at once.
+        let question = json!({"type": "control_request", "request_id": prompt, "request": {"subtype": "mcp_status"}});
+        or_panic(self.lines.send(&question));
+        self.wait_for(&json!({"type": "control_response", "response": {"request_id": prompt}}));
+    }
+
     /// Waits for the earliest message that fits and that no earlier wait returned.
     #[track_caller]
     pub fn wait_for(&mut self, wanted: &Value) -> Value {

@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
 
@@ -89,12 +89,6 @@ impl<'stage> Terminal<'stage> {
     #[track_caller]
     pub fn screen(&self) -> String {
         or_panic(self.tmux(&["capture-pane", "-p", "-J", "-S", "-"]))
-    }
-
-    /// OMP's process id.
-    #[track_caller]
-    pub fn pid(&self) -> u32 {
-        or_panic(self.pane("#{pane_pid}").and_then(|pid| pid.parse().context("no process id")))
     }
 
     /// Waits until OMP has exited.

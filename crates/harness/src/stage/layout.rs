@@ -10,10 +10,16 @@ use serde_json::{Map, Value, json};
 use crate::Host;
 use crate::case::Case;
 
+/// The folder of `await` and `ended`, which is on the stage's PATH.
+pub(super) const HELPERS: &str = "helpers";
+/// Where `await` notes that it gave up, since an agent may well ignore its exit code.
+pub(super) const GAVE_UP: &str = "helpers/gave-up";
+
 pub(super) fn lay_out(root: &Path, case: &Case, host: Host) -> Result<()> {
     for folder in ["home/.claude", "home/.omp/agent", "project", "log", "tmp"] {
         fs::create_dir_all(root.join(folder))?;
     }
+    write_helpers(root, case)?;
     for (path, content) in &case.files {
         write(&root.join(path), content)?;
     }
@@ -30,6 +36,15 @@ pub(super) fn lay_out(root: &Path, case: &Case, host: Host) -> Result<()> {
         write(&registry, &json!({"version": 2, "plugins": plugins}))?;
     }
     Ok(())
+}
+
+fn write_helpers(root: &Path, case: &Case) -> Result<()> {
+    // It gives up before the program that waits for it is killed.
+    let waiter = include_str!("await.sh")
+        .replace("<<seconds>>", &(case.limit().as_secs() / 2).to_string())
+        .replace("<<record>>", &root.join(GAVE_UP).to_string_lossy());
+    write(&root.join(HELPERS).join("await"), &waiter.into())?;
+    write(&root.join(HELPERS).join("ended"), &include_str!("ended.sh").into())
 }
 
 /// A string is written as it is, and is executable if it starts with `#!`. Anything else is JSON.

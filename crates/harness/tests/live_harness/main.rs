@@ -1,6 +1,6 @@
 //! The harness itself, on real agents and without hookrig: its checks can fail, and its drivers drive.
 
-use hookrig_harness::{Host, Rig, Stage};
+use hookrig_harness::{Host, Rig, Stage, bash};
 use serde_json::json;
 
 /// An OMP extension that asks before each tool call.
@@ -11,8 +11,8 @@ fn asking_stage() -> Stage {
     Rig::new(Host::Omp).args(&["-e", "<<root>>/ask.ts"]).stage(&json!({
         "files": {"ask.ts": ASKING_EXTENSION},
         "model": [
-            {"tool": "Bash", "input": {"command": "touch allowed"}},
-            {"tool": "Bash", "input": {"command": "touch refused"}},
+            bash("touch allowed"),
+            bash("touch refused"),
             {"say": "FIRST-ANSWER", "hold": "first"},
             {"say": "SECOND-ANSWER"},
         ],
@@ -50,7 +50,7 @@ fn each_kind_of_check_fails_when_it_should() {
     ]);
     let stage = Rig::new(Host::Claude).stage(&json!({
         "files": {"log/in": r#"{"a":1}{"a":2}"#},
-        "model": [{"tool": "Bash", "input": {"command": "touch made"}}, {"say": "THE-ANSWER"}],
+        "model": [bash("touch made"), {"say": "THE-ANSWER"}],
         "expect": wrong,
     }));
     let faults = stage.play();
@@ -73,6 +73,23 @@ fn an_agent_that_does_not_end_is_a_fault() {
     let case = json!({"seconds": 3, "model": [{"say": "late", "hold": "never"}]});
     let faults = Rig::new(Host::Claude).stage(&case).play();
     assert!(faults.concat().contains("no end after 3s"), "{faults:?}");
+}
+
+#[test]
+fn an_await_that_gives_up_is_a_fault_even_if_its_exit_code_is_ignored() {
+    let case = json!({"seconds": 10, "turns": [{"shell": "await ended nobody || true"}]});
+    let faults = Rig::new(Host::Claude).stage(&case).play();
+    assert_eq!(faults[0], "await gave up on: ended nobody\n");
+}
+
+#[test]
+fn a_stage_takes_its_processes_with_it_and_no_others() {
+    let [first, second] = [(); 2].map(|()| Rig::new(Host::Claude).stage(&json!({})));
+    let pid = first.shell("setsid sleep 600 & echo $!").stdout;
+    second.write("log/firsts", &pid.into());
+    second.shell(r#"sleep 600 & echo $! >"$LOG/own"; ! ended firsts"#);
+    drop(first);
+    second.shell("await ended firsts && ! ended own");
 }
 
 #[test]
