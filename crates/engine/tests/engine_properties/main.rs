@@ -44,7 +44,7 @@ fn load(hooks: &[(String, String)]) -> Configuration {
 
 /// Exit codes with a JSON decision, or with none.
 fn answers() -> impl Strategy<Value = Vec<(i32, Option<&'static str>)>> {
-    vec((0..4, proptest::option::of(one_of(&["allow", "ask", "deny"][..]))), 0..6)
+    vec((0..4, proptest::option::of(one_of(&["allow", "ask", "defer", "deny"][..]))), 0..6)
 }
 
 fn merged_decision(answers: &[(i32, Option<&str>)]) -> Option<Decision> {
@@ -102,12 +102,16 @@ proptest! {
     fn the_strictest_answer_wins_in_any_order(answers in answers()) {
         let any = |wanted: &str| answers.iter().any(|(_, decision)| *decision == Some(wanted));
         let denied = any("deny") || answers.iter().any(|(code, _)| *code == 2);
-        match merged_decision(&answers) {
-            Some(Decision::Block(reason)) => prop_assert!(denied && !reason.is_empty()),
-            Some(Decision::Ask(_)) => prop_assert!(!denied && any("ask")),
-            Some(Decision::Allow) => prop_assert!(!denied && !any("ask") && any("allow")),
-            other => prop_assert!(other.is_none() && !denied && !any("ask") && !any("allow")),
-        }
+        let strictest = if denied { Some("deny") } else { ["defer", "ask", "allow"].into_iter().find(|name| any(name)) };
+        let merged = merged_decision(&answers);
+        prop_assert_ne!(&merged, &Some(Decision::Block(String::new())));
+        let name = |decision| match decision {
+            Decision::Block(_) => "deny",
+            Decision::Defer => "defer",
+            Decision::Ask(_) => "ask",
+            Decision::Allow => "allow",
+        };
+        prop_assert_eq!(merged.map(name), strictest);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! What must hold of tool translation and of the wire, for any input. Seeded.
 
+mod edit_rewrite;
 mod translation;
 mod wire;
 

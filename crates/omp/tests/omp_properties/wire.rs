@@ -1,11 +1,18 @@
-//! Whatever arrives, each request gets one answer, and every line that leaves is JSON.
+//! Whatever arrives, each request gets one answer, which is its own, and every line that leaves is JSON.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::path::Path;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select as one_of;
 use serde_json::{Value, json};
+
+fn object_of(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
+    let key =
+        one_of(&["path", "command", "content", "env", "tasks", "questions", "op", "pattern"][..]);
+    vec((key, values), 0..4).prop_map(Value::from_iter)
+}
 
 fn any_json() -> impl Strategy<Value = Value> {
     let scalar = prop_oneof![
@@ -14,65 +21,103 @@ fn any_json() -> impl Strategy<Value = Value> {
         any::<String>().prop_map(Value::from)
     ];
     scalar.prop_recursive(3, 12, 4, |inner| {
-        let key = one_of(
-            &["path", "command", "content", "env", "tasks", "questions", "op", "pattern"][..],
-        );
-        prop_oneof![
-            vec(inner.clone(), 0..4).prop_map(Value::from),
-            vec((key, inner), 0..4).prop_map(Value::from_iter)
-        ]
+        prop_oneof![vec(inner.clone(), 0..4).prop_map(Value::from), object_of(inner)]
     })
 }
 
-/// A line of noise, or the event of a request.
-fn lines() -> impl Strategy<Value = Result<Value, Vec<u8>>> {
+#[derive(Clone, Debug)]
+enum Line {
+    /// A Bash call that the guard denies, or one that it does not match.
+    Bash {
+        is_denied: bool,
+    },
+    /// A call whose input is an object, of any content.
+    OddCall(&'static str, Value),
+    /// A request for something that is no event.
+    NoEvent(Value),
+    Noise(Vec<u8>),
+}
+
+fn lines() -> impl Strategy<Value = Line> {
     let tools = one_of(
         &["bash", "read", "write", "grep", "glob", "task", "ask", "todo", "hub", "other"][..],
     );
     prop_oneof![
-        4 => (tools, any_json()).prop_map(|(name, input)| Ok(json!({"type": "toolCall", "call": {"id": "t", "name": name, "input": input}}))),
-        1 => any_json().prop_map(Ok),
-        1 => vec(any::<u8>(), 0..40).prop_map(Err),
+        1 => any::<bool>().prop_map(|is_denied| Line::Bash { is_denied }),
+        4 => (tools, object_of(any_json())).prop_map(|(name, input)| Line::OddCall(name, input)),
+        1 => any_json().prop_map(Line::NoEvent),
+        1 => vec(any::<u8>(), 0..40).prop_map(Line::Noise),
     ]
+}
+
+fn bytes_of(line: &Line, id: usize, folder: &Path) -> Vec<u8> {
+    let call = |name: &str, input: &Value| json!({"type": "toolCall", "call": {"id": "t", "name": name, "input": input}});
+    let event = match line {
+        Line::Bash { is_denied } => {
+            let program = if *is_denied { "denied" } else { "allowed" };
+            call("bash", &json!({"command": format!("{program} {id}")}))
+        }
+        Line::OddCall(name, input) => call(name, input),
+        Line::NoEvent(value) => value.clone(),
+        Line::Noise(bytes) => return bytes.clone(),
+    };
+    let session =
+        json!({"key": 1, "workspace": folder, "cwd": folder, "id": "s", "skills": [], "spent": []});
+    json!({"request": {"id": id, "session": session, "event": event}}).to_string().into_bytes()
+}
+
+/// The replies and failures that an engine sends for these lines.
+fn answers_to(lines: &[Line]) -> Vec<Value> {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path();
+    let handlers = json!([
+        // Its rule keeps every call translated and matched, and never starts a process.
+        {"type": "command", "command": "true", "if": "Read(//nowhere)"},
+        {"type": "command", "command": "cat >&2; exit 2", "if": "Bash(denied *)"},
+    ]);
+    let settings = json!({"hooks": {"PreToolUse": [{"hooks": handlers}]}});
+    fs::create_dir(folder.join(".claude")).unwrap();
+    fs::write(folder.join(".claude/settings.json"), settings.to_string()).unwrap();
+
+    let host = json!({
+        "version": "0", "pid": 1, "pluginDirs": [], "distrustsProject": false, "approximate": false,
+        "interactive": false, "extensions": [], "missing": [],
+    });
+    let configure = json!({"configure": {"workspace": folder, "host": host}});
+    let mut input = vec![configure.to_string().into_bytes()];
+    input.extend(lines.iter().enumerate().map(|(id, line)| bytes_of(line, id, folder)));
+    input.push(b"\"shutdown\"\n".into());
+
+    let output = folder.join("output");
+    let environment =
+        [("HOME", folder), ("PATH", Path::new("/usr/bin:/bin"))].into_iter().collect();
+    let (input, file) = (input.join(&b'\n'), File::create(&output).unwrap());
+    hookrig_omp::serve::serve(&input[..], file, environment, |_, _, _| String::new(), None);
+    let text = fs::read_to_string(output).unwrap();
+    let messages = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    messages.filter(|message| message["type"] == "reply" || message["type"] == "failure").collect()
 }
 
 proptest! {
     #![proptest_config(crate::seeded(40))]
 
     #[test]
-    fn each_request_is_answered_once(lines in vec(lines(), 0..30)) {
-        let home = tempfile::tempdir().unwrap();
-        let folder = home.path();
-        // Its rule keeps every call translated and matched, and never starts a process.
-        let hook = json!({"type": "command", "command": "true", "if": "Read(//nowhere)"});
-        std::fs::create_dir(folder.join(".claude")).unwrap();
-        std::fs::write(folder.join(".claude/settings.json"), json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string()).unwrap();
-
-        let host = json!({
-            "version": "0", "pid": 1, "pluginDirs": [], "distrustsProject": false, "approximate": false,
-            "interactive": false, "extensions": [], "missing": [],
-        });
-        let mut input = format!("{}\n", json!({"configure": {"workspace": folder, "host": host}})).into_bytes();
-        let mut asked = Vec::new();
-        for (id, line) in lines.into_iter().enumerate() {
-            let session = json!({"key": 1, "workspace": folder, "cwd": folder, "id": "s", "skills": [], "spent": []});
-            input.extend(line.map_or_else(|noise| noise, |event| {
-                asked.push(json!(id));
-                json!({"request": {"id": id, "session": session, "event": event}}).to_string().into_bytes()
-            }));
-            input.push(b'\n');
+    fn each_request_gets_its_own_answer_once(lines in vec(lines(), 0..30)) {
+        let answers = answers_to(&lines);
+        for (id, line) in lines.iter().enumerate() {
+            let own: Vec<_> = answers.iter().filter(|answer| answer["id"] == id).collect();
+            let kinds: Vec<_> = own.iter().map(|answer| &answer["type"]).collect();
+            match line {
+                Line::Noise(_) => prop_assert!(own.is_empty()),
+                Line::NoEvent(_) => prop_assert_eq!(kinds, ["failure"]),
+                Line::OddCall(..) => prop_assert_eq!(kinds, ["reply"], "{:?}", own),
+                Line::Bash { is_denied } => {
+                    prop_assert_eq!(kinds, ["reply"]);
+                    let quoted = format!(r#""denied {id}""#);
+                    let is_own = own[0]["effects"]["block"].as_str().map(|reason| reason.contains(&quoted));
+                    prop_assert_eq!(is_own, is_denied.then_some(true));
+                }
+            }
         }
-        input.extend(b"\"shutdown\"\n");
-
-        let output = folder.join("output");
-        let environment = [("HOME", folder)].into_iter().collect();
-        hookrig_omp::serve::serve(&input[..], File::create(&output).unwrap(), environment, |_, _, _| String::new(), None);
-        let text = std::fs::read_to_string(output).unwrap();
-        prop_assert!(!text.contains("hit a bug"));
-        let messages = text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        let answers = messages.filter(|message| message["type"] == "reply" || message["type"] == "failure");
-        let mut answered: Vec<_> = answers.map(|message| message["id"].clone()).collect();
-        answered.sort_by_key(Value::as_u64);
-        prop_assert_eq!(answered, asked);
     }
 }
