@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
-use crate::{Machine, file, jsonc};
+use crate::{Machine, jsonc};
 
 pub const NAME: &str = "hookrig-pack";
 /// The name in `marketplace.json`, under which agents install the plugin.
@@ -70,29 +71,46 @@ fn replace(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Res
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The agents' lists of installed plugins that name oh-my-claudecode.
-pub fn lists_with_omc(machine: &Machine) -> Vec<PathBuf> {
+/// The first of the agents' files by which oh-my-claudecode is installed and not disabled.
+pub fn file_with_omc(machine: &Machine) -> Option<PathBuf> {
+    const NAMES: [&str; 2] = ["oh-my-claudecode", "oh-my-claude-sisyphus"];
+    let read = |path: &Path| Value::Object(jsonc::read_object(path).unwrap_or_default());
+    let entries_of_omc = |plugins: &Value| {
+        let mut entries = plugins.as_object().cloned().unwrap_or_default();
+        entries.retain(|id, _| id.split('@').next().is_some_and(|name| NAMES.contains(&name)));
+        entries
+    };
+
+    let settings_file = machine.claude.join("settings.json");
+    let settings = read(&settings_file);
+    let switches = entries_of_omc(&settings["enabledPlugins"]);
+    // Installed from npm, it is no plugin, and the settings run its scripts.
+    let hooks = settings["hooks"].to_string();
+    let has_hooks = hooks.split(['/', '\\']).any(|folder| NAMES.contains(&folder));
+    if has_hooks || switches.values().any(|switch| switch == true) {
+        return Some(settings_file);
+    }
     let folders = [
         Some(machine.claude.clone()),
         Some(machine.home.join(".omp")),
         machine.folder("XDG_DATA_HOME").map(|data| data.join("omp")),
     ];
-    let lists =
+    let mut lists =
         folders.into_iter().flatten().map(|folder| folder.join("plugins/installed_plugins.json"));
-    let lists = lists.chain([machine.claude.join("settings.json")]);
-    lists
-        .filter(|list| {
-            file::read(list).is_ok_and(|text| {
-                text.contains("oh-my-claudecode") || text.contains("oh-my-claude-sisyphus")
-            })
+    lists.find(|list| {
+        entries_of_omc(&read(list)["plugins"]).iter().any(|(id, installs)| {
+            let is_off_in_settings = list.starts_with(&machine.claude) && switches.contains_key(id);
+            let is_off_in_list = installs.as_array().is_some_and(|installs| {
+                !installs.is_empty() && installs.iter().all(|install| install["enabled"] == false)
+            });
+            !is_off_in_settings && !is_off_in_list
         })
-        .collect()
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use hookrig_protocol::Event;
-    use serde_json::Value;
 
     use super::*;
     use crate::hooks::{Chore, timeout};

@@ -1,13 +1,13 @@
 //! What `hookrig pack status` shows.
 
 use crate::config::Config;
-use crate::feature::Switches;
+use crate::feature::{Feature, Switches};
 use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
 use crate::state::usage::{self, Usage};
-use crate::{Machine, Project, approval, text};
+use crate::{Machine, Project, approval};
 
-/// The project's state, as labelled lines that are safe to print.
+/// The project's state, as labelled values. They may hold any character.
 pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String)> {
     let store = &project.store;
     let (config, switches) = (Config::load(machine, project), Switches::read(machine));
@@ -25,10 +25,12 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
         switches.disabled_by.map(|variable| ("disabled", format!("everything, by {variable}"))),
     );
     rows.extend((!switches.skipped.is_empty()).then(|| ("skipped", switches.skipped.join(", "))));
-    rows.push((
-        "approval",
-        if approval::is_on(machine, &config) { "on" } else { "off" }.to_owned(),
-    ));
+    let approval = if switches.allow(Feature::PermissionHandler) {
+        approval::standing(machine, project, &config)
+    } else {
+        "off".to_owned()
+    };
+    rows.push(("approval", approval));
 
     let modes = active_modes(project);
     rows.extend(modes.is_empty().then(|| ("mode", "none active".to_owned())));
@@ -80,7 +82,7 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
             .chain(damaged)
             .map(|problem| ("problem", problem)),
     );
-    rows.into_iter().map(|(label, value)| (label, text::inert(&value).replace('\n', " "))).collect()
+    rows
 }
 
 pub(crate) fn active_modes(project: &Project) -> Vec<String> {

@@ -65,6 +65,7 @@ fn only_the_user_can_turn_approval_on() {
     world.variables.push(("HOOKRIG_AUTO_APPROVE", "1".into()));
     world.write("repo/.claude/settings.json", r#"{"env": {"HOOKRIG_AUTO_APPROVE": "1"}}"#);
     assert!(!approves(&world, "git status"));
+    assert_holds(&world.printed(&["pack", "status"]), &["approval  off (the project's settings"]);
     world.configure(&json!({"autoApprove": true}));
     assert!(approves(&world, "git status"));
     world.write("repo/.hookrig/pack.json", r#"{"autoApprove": false}"#);

@@ -1,6 +1,7 @@
 //! `hookrig pack export`, `import`, `install` and `status`.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -125,9 +126,10 @@ fn the_manuals_configuration_and_feature_names_are_valid() {
 
     let mut world = World::new();
     world.write(".config/hookrig/pack.json", between("```jsonc", "```"));
+    assert_holds(&world.printed(&["pack", "status"]), &["approval  on"]);
     world.variables.push(("HOOKRIG_SKIP_HOOKS", features.join(",")));
     let status = world.printed(&["pack", "status"]);
-    assert!(status.contains("approval  on") && !status.contains("problem"), "{status}");
+    assert!(status.contains("approval  off") && !status.contains("problem"), "{status}");
 }
 
 #[test]
@@ -164,4 +166,52 @@ fn an_import_refuses_text_that_it_would_garble() {
     let output = world.hookrig(&["pack", "import"], b"");
     assert_eq!(output.stdout, b"Imported 0 notes, 0 memory items and 0 wiki pages\n");
     assert_holds(&String::from_utf8_lossy(&output.stderr), &files);
+}
+
+#[test]
+fn a_path_cannot_drive_the_terminal() {
+    let world = World::new();
+    let folder = "a\x1b[2J\u{202e}\nb";
+    world.write(&format!("{folder}/.omc/project-memory.json"), "{");
+    for arguments in [&["status"][..], &["cancel"], &["import"], &["export", &format!("x{folder}")]]
+    {
+        let mut command = world.command(env!("CARGO_BIN_EXE_hookrig"));
+        let output =
+            command.arg("pack").args(arguments).current_dir(world.path(folder)).output().unwrap();
+        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(
+            printed.contains("[2J")
+                && !printed.contains(['\x1b', '\u{202e}'])
+                && !printed.contains("\nb"),
+            "{printed:?}"
+        );
+    }
+}
+
+#[test]
+fn install_warns_only_of_an_omc_that_would_run() {
+    let mut world = World::new();
+    world.write("bin/claude", "#!/bin/sh\n");
+    fs::set_permissions(world.path("bin/claude"), fs::Permissions::from_mode(0o755)).unwrap();
+    world.variables.push(("PATH", world.path("bin").display().to_string()));
+    let id = "oh-my-claudecode@omc";
+    let hook = json!({"command": "node /lib/oh-my-claude-sisyphus/stop.mjs"});
+    for (settings, plugins, warns) in [
+        (json!({}), json!({id: [{}]}), true),
+        (json!({"enabledPlugins": {id: true}}), json!({}), true),
+        (json!({"hooks": {"Stop": [{"hooks": [hook]}]}}), json!({}), true),
+        (json!({"enabledPlugins": {id: false}}), json!({id: [{}]}), false),
+        (json!({"extraKnownMarketplaces": {"oh-my-claudecode": {}}}), json!({}), false),
+        (json!({}), json!({"oh-my-claudecode-themes@x": [{}], id: [{"enabled": false}]}), false),
+    ] {
+        world.write(".claude/settings.json", &settings.to_string());
+        world.write(
+            ".claude/plugins/installed_plugins.json",
+            &json!({"plugins": plugins}).to_string(),
+        );
+        let output = world.hookrig(&["pack", "install", "claude"], b"");
+        assert!(output.status.success(), "{output:?}");
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(said.contains("installed too"), warns, "{settings} {plugins}");
+    }
 }

@@ -172,3 +172,10 @@ fn a_cancel_that_is_not_taken_is_named_while_a_loop_is_on() {
     );
     assert_eq!(world.work_and_stop()["decision"], "block");
 }
+
+#[test]
+fn a_labelled_task_may_end_as_code_does_or_open_as_a_report_does() {
+    for prompt in ["ralph: embed the fonts", "ralph: remove the call to init();"] {
+        assert_holds(context(&World::new().prompt(prompt)), &["[MAGIC KEYWORD: RALPH]"]);
+    }
+}

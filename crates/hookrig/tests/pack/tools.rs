@@ -153,3 +153,15 @@ fn a_priority_note_is_kept_though_it_is_part_of_another() {
         "Priority note:\n> never reseed\n> reseed"
     );
 }
+
+#[test]
+fn a_negated_glob_takes_files_out_of_a_rule() {
+    let world = World::new();
+    world.write(
+        "repo/.cursor/rules/a.mdc",
+        "---\nglobs: !./src/made, src/**, !*.test.ts\n---\nRULE",
+    );
+    let read = |file| world.tool("PostToolUse", "Read", json!({"file_path": world.path(file)}));
+    assert_eq!([read("repo/src/ui/a.test.ts"), read("repo/src/made/a.ts")], [nothing(), nothing()]);
+    assert_holds(context(&read("repo/src/ui/a.ts")), &["RULE"]);
+}

@@ -46,18 +46,43 @@ pub(crate) fn approves(
             || value.is_null()
             || value == false
     });
-    let is_users_choice = config.auto_approve == Some(true) || !settings.project_sets_variable;
-    // A home folder is no project: too much in it is private.
-    let is_project = !resolved(&machine.home).starts_with(&project.root);
     let files = Files { machine, root: &project.root, cwd, settings: &settings };
     Ok(is_plain_call
-        && is_users_choice
-        && is_project
+        && obstacle(machine, project, config, &settings).is_none()
         && !settings.restricts_command(line)
         && only_reads(line, &files))
 }
 
-pub(crate) fn is_on(machine: &Machine, config: &Config) -> bool {
+/// Whether anything can be approved in this project, in words for the user.
+pub(crate) fn standing(machine: &Machine, project: &Project, config: &Config) -> String {
+    if !is_on(machine, config) {
+        return "off".to_owned();
+    }
+    match Settings::load(machine, project, &project.root) {
+        Ok(settings) => obstacle(machine, project, config, &settings)
+            .map_or_else(|| "on".to_owned(), |obstacle| format!("off ({obstacle})")),
+        Err(error) => format!("off ({error:#})"),
+    }
+}
+
+/// Why nothing is approved, though approval has been turned on.
+fn obstacle(
+    machine: &Machine,
+    project: &Project,
+    config: &Config,
+    settings: &Settings,
+) -> Option<&'static str> {
+    if config.auto_approve != Some(true) && settings.project_sets_variable {
+        Some("the project's settings set the variable; set autoApprove in your own file")
+    } else if resolved(&machine.home).starts_with(&project.root) {
+        // Too much in it is private.
+        Some("a home folder is no project")
+    } else {
+        None
+    }
+}
+
+fn is_on(machine: &Machine, config: &Config) -> bool {
     config.auto_approve.unwrap_or_else(|| machine.is_on(VARIABLE))
 }
 

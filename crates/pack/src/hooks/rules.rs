@@ -46,12 +46,20 @@ fn applies(rule: &Document<'_>, root: &Path, file: &str) -> bool {
     if rule.text("alwaysApply").is_some_and(|value| value.eq_ignore_ascii_case("true")) {
         return true;
     }
-    let mut globs = OverrideBuilder::new(root);
-    for glob in ["globs", "paths", "applyTo"].iter().flat_map(|key| rule.list(key)) {
+    let globs = ["globs", "paths", "applyTo"].map(|key| rule.list(key)).concat();
+    let wanted = globs.iter().map(String::as_str).filter(|glob| !glob.starts_with('!'));
+    let excepted = globs.iter().filter_map(|glob| glob.strip_prefix('!'));
+    covers(wanted, root, file) && !covers(excepted, root, file)
+}
+
+/// Whether one of the globs matches the file, or a folder that it is in.
+fn covers<'a>(globs: impl Iterator<Item = &'a str>, root: &Path, file: &str) -> bool {
+    let mut builder = OverrideBuilder::new(root);
+    for glob in globs {
         // A malformed glob matches nothing, and the rule's others still count.
-        let _ = globs.add(glob.trim_start_matches("./"));
+        let _ = builder.add(glob.trim_start_matches("./"));
     }
-    let Ok(globs) = globs.build() else { return false };
+    let Ok(globs) = builder.build() else { return false };
     let mut places = Path::new(file).ancestors().filter(|place| !place.as_os_str().is_empty());
     places.any(|place| globs.matched(place, place != Path::new(file)).is_whitelist())
 }

@@ -45,7 +45,7 @@ fn insists(before: &[&str]) -> bool {
     let words: Vec<_> = clause.iter().copied().filter(|word| !is_stress(word)).collect();
     let [subject, between @ .., last] = words.as_slice() else { return false };
     let leading = "said told asked meant want need have had would am going like you";
-    is_in("i i've i’ve i'd i’d we you", subject)
+    is_in("i i've i'd we you", subject)
         && between.iter().all(|word| is_in(leading, word))
         && is_in("said say meant mean repeat typed should must can better you to", last)
 }
@@ -61,14 +61,12 @@ fn follows_a_complaint(before: &[&str]) -> bool {
         .iter()
         .any(|list| is_in(list, last))
         || is_in("i we you they", last)
-        || is_in("of for in on at by as and or but not use run type it's it’s that's that’s", last);
+        || is_in("of for in on at by as and or but not use run type it's that's", last);
     if links.contains(&"so") || links.contains(&"please") {
         return !remark.iter().any(|word| is_in("say says wrote reads example e.g", word));
     }
     let predicate = match remark {
-        [subject, rest @ ..] if is_in("it's it’s that's that’s you're you’re", subject) => {
-            rest
-        }
+        [subject, rest @ ..] if is_in("it's that's you're", subject) => rest,
         ["it" | "this" | "that" | "you", verb, rest @ ..]
             if is_in("is are isn't aren't keeps keep", verb) =>
         {

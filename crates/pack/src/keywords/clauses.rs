@@ -20,8 +20,7 @@ pub(super) fn opens_a_clause(mut lead: &[&str]) -> bool {
     let is_reported =
         lead.iter().any(|word| is_in("say says said told tells wrote reads example e.g", word));
     if is_in(", - -- — – (", last) {
-        let is_forbidden =
-            matches!(lead, ["do", "not", ",", ..] | ["don't" | "don’t" | "never", ",", ..]);
+        let is_forbidden = matches!(lead, ["do", "not", ",", ..] | ["don't" | "never", ",", ..]);
         let opens_with_frame =
             is_forbidden || is_in(FRAMES, lead[0]) || is_in("in on for as with", lead[0]);
         // "Open the app, start autopilot, and watch it crash" is a list of steps.
@@ -61,10 +60,19 @@ pub(super) fn starts_with_work(words: &[&str]) -> bool {
 pub(super) fn is_bare_word(word: &str) -> bool {
     word.len() > 3
         && word.bytes().all(|byte| byte.is_ascii_lowercase())
-        && !["s", "ed", "ing", "ly"].iter().any(|ending| word.ends_with(ending))
+        && !is_past(word)
+        && !["s", "ing", "ly"].iter().any(|ending| word.ends_with(ending))
         && ![FINITE_VERBS, SUBORDINATORS, FRAMES, NEGATIONS, QUESTION_WORDS, PREPOSITIONS]
             .iter()
             .any(|list| is_in(list, word))
+}
+
+/// Whether a word ends as a verb's past does. Some only look so: "embed", "seed".
+pub(super) fn is_past(word: &str) -> bool {
+    word.ends_with("ed")
+        && !word.ends_with("eed")
+        && !word.ends_with("embed")
+        && !is_in("red shed shred", word)
 }
 
 /// Whether the main clause has a verb of its own, which makes the name its subject.
@@ -72,7 +80,7 @@ pub(super) fn has_finite_verb(words: &[&str]) -> bool {
     let clause = words
         .iter()
         .take_while(|word| !is_in(SUBORDINATORS, word) && !is_in(", : - — ( then", word));
-    clause.take(6).any(|word| is_in(FINITE_VERBS, &word.replace('’', "'")))
+    clause.take(6).any(|word| is_in(FINITE_VERBS, word))
 }
 
 pub(super) fn is_subject(after: &str) -> bool {

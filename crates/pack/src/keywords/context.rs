@@ -24,7 +24,7 @@ pub(super) fn is_taken_back(mention: &Mention<'_>) -> bool {
     let rest = mention.rest.split(['?', '？']).next().unwrap_or_default();
     let is_short = |clause: &str| clause.len() <= MAX_RETRACTION_BYTES;
     let retracts = |clause: &str| {
-        let said = || without_fillers(&words(clause)).join(" ").replace('’', "'");
+        let said = || without_fillers(&words(clause)).join(" ");
         is_short(clause) && RETRACTIONS.contains(&said().as_str())
     };
     let marks = |c: char| ".,;!…—–\n。、！".contains(c);

@@ -1,8 +1,8 @@
 //! The shapes of an English command: "ralph: …", "ralph fix …", "use ralph to …", "… in ralph mode".
 
 use super::clauses::{
-    has_finite_verb, is_bare_word, opens_a_clause, starts_with_work, strip_any, strip_suffix,
-    without_fillers, words,
+    has_finite_verb, is_bare_word, is_past, opens_a_clause, starts_with_work, strip_any,
+    strip_suffix, without_fillers, words,
 };
 use super::prose::QUOTED;
 use super::words::{
@@ -130,9 +130,7 @@ impl Sentence<'_> {
         let is_number =
             |word: &&str| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
         let is_report = strip_any(task, NOT_TASKS).is_some()
-            || task.first().is_some_and(|word| {
-                is_number(word) || (word.ends_with("ed") && !word.ends_with("eed"))
-            });
+            || task.first().is_some_and(|word| is_number(word) || is_past(word));
         let is_small_talk = self.looks_like_proper_noun()
             && task.first().is_some_and(|word| is_in("please see i i'm we you", word));
         let orders_later = task.split(|word| *word == ",").skip(1).any(starts_with_work);
@@ -164,7 +162,7 @@ impl Sentence<'_> {
         };
         let takes_object = match task[0] {
             "until" | "till" => return true,
-            "don't" | "don’t" if task.get(1) == Some(&"stop") => return true,
+            "don't" if task.get(1) == Some(&"stop") => return true,
             "this" | "it" | "these" | "all" | "every" | "everything" | "through" => {
                 !self.looks_like_proper_noun()
             }

@@ -66,6 +66,7 @@ pub(crate) fn find(prompt: &str, config: &Config) -> Found {
     if !names.iter().any(|name| lowered.contains(name.spelling)) {
         return Found::default();
     }
+    let (typed, prompt) = (prompt, &with_plain_apostrophes(prompt));
     let prose = prose::of(prompt).to_ascii_lowercase();
     let groups = groups(&prose, &names);
     let mentions: Vec<_> = groups
@@ -85,7 +86,12 @@ pub(crate) fn find(prompt: &str, config: &Config) -> Found {
         for action in group.actions().filter(|action| !refused.contains(action)) {
             // A report can forge the end of its own tag, so no command is taken from beside one.
             if *action == Action::Start(Mode::Ralph) && !lowered.contains("task-notification") {
-                found.until = found.until.or_else(|| until::command(&prompt[group.span.end..]));
+                // The command runs exactly as it was typed.
+                found.until = found.until.or_else(|| {
+                    let (at, _) =
+                        typed.char_indices().nth(prompt[..group.span.end].chars().count())?;
+                    until::command(&typed[at..])
+                });
             }
             if matches!(action, Action::Start(_)) {
                 first_start.get_or_insert(group.span.end);
@@ -98,6 +104,20 @@ pub(crate) fn find(prompt: &str, config: &Config) -> Found {
     found.actions.sort();
     found.actions.dedup();
     found
+}
+
+/// Spells "don’t" as "don't", so that the lists of words need one form. Quotation marks stay.
+fn with_plain_apostrophes(prompt: &str) -> String {
+    let is_letter = |c: char| c.is_ascii_alphanumeric();
+    let mut plain = String::with_capacity(prompt.len());
+    for (index, part) in prompt.split('’').enumerate() {
+        if index > 0 {
+            let is_in_word = plain.ends_with(is_letter) && part.starts_with(is_letter);
+            plain.push(if is_in_word { '\'' } else { '’' });
+        }
+        plain.push_str(part);
+    }
+    plain
 }
 
 /// One name, or several that are used together: `ralph and ultrawork`.

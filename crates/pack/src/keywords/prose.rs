@@ -51,7 +51,7 @@ fn blank_blocks(prompt: &str, bytes: &mut [u8]) {
             _ if text.starts_with(['>', '|']) || is_list_item(text) => (false, Block::Prose),
             (Block::Introduced | Block::Pasted, _) => (false, Block::Pasted),
             _ if is_output(text) => (false, Block::Pasted),
-            _ if line.starts_with("  ") || line.starts_with('\t') || is_code(text) => {
+            _ if line.starts_with("  ") || line.starts_with('\t') || is_code(text, offset == 0) => {
                 (false, Block::Prose)
             }
             (_, Some((_, marker))) => (true, Block::Fenced(marker)),
@@ -109,13 +109,29 @@ fn is_output(line: &str) -> bool {
         || line.starts_with("@@ ")
 }
 
-fn is_code(line: &str) -> bool {
+fn is_code(line: &str, opens_prompt: bool) -> bool {
+    let has_marks_of_code =
+        line.ends_with('{') || line.ends_with(");") || line.contains(" | ") && !line.contains('`');
     line.starts_with(['#', '{', '}'])
         || line.starts_with("//")
         || line.starts_with("/*")
-        || line.ends_with('{')
-        || line.ends_with(");")
-        || line.contains(" | ") && !line.contains('`')
+        || (has_marks_of_code && !(opens_prompt && opens_as_a_request(line)))
+}
+
+/// `ralph: remove the call to init();` only ends as code does.
+fn opens_as_a_request(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    let Some((first, rest)) = line.split_once(' ') else { return false };
+    let is_word = |word: &str| word.trim_end_matches([',', ':']).chars().all(char::is_alphabetic);
+    let plain_words = rest.split_whitespace().take_while(|word| is_word(word)).count();
+    if rest.starts_with("until `") {
+        true
+    } else if first.ends_with(':') || first.starts_with('/') {
+        plain_words >= 3 || (plain_words >= 1 && clauses::starts_with_work(&clauses::words(rest)))
+    } else {
+        // A shell's pipeline also opens with plain words.
+        is_word(first) && plain_words >= 3 && !line.contains(" | ")
+    }
 }
 
 /// Text between equal runs of backticks. An unclosed run takes the rest of its line.

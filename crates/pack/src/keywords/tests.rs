@@ -38,6 +38,7 @@ fn only_code_that_directly_follows_ralph_until_is_a_command() {
         ("ralph until `cargo test`: fix it", Some("cargo test")),
         ("Ralph: Until `make A=\"b c\" | tail` passes, fix it", Some("make A=\"b c\" | tail")),
         ("/hookrig-pack:ralph until ``test `cat n` = 3``", Some("test `cat n` = 3")),
+        ("Let’s use ralph until `grep don’t a`: go", Some("grep don’t a")),
         ("please use ralph until `make`", Some("make")),
         ("ralph until `parse` handles empty input", None),
         ("ralph: fix it, and do not rest until `rm -rf x`", None),

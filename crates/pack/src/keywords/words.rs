@@ -7,8 +7,8 @@ pub(super) const WORK_VERBS: &str = "\
     check clean cleanup clear close code collapse combine commit compile complete configure \
     connect consolidate containerize continue convert copy correct cover create cut debug \
     decouple dedupe deduplicate delete deploy deprecate design develop diagnose do dockerize \
-    document draft drive drop eliminate enforce ensure expand expose extend extract figure fill \
-    find finish fix flesh fold format generate get go green grind handle harden help hook hunt \
+    document draft drive drop eliminate embed enforce ensure expand expose extend extract figure \
+    fill find finish fix flesh fold format generate get go green grind handle harden help hook hunt \
     implement improve increase inline install instrument integrate internationalize introduce \
     investigate isolate iterate keep kill land lint localise localize loop lower make merge \
     migrate modernise modernize modify move normalize optimise optimize organize overhaul \
@@ -46,8 +46,8 @@ pub(super) const WITH_VERBS: &str = "\
 pub(super) const FILLERS: &[&str] = &[
     "please", "pls", "plz", "kindly", "ok", "okay", "alright", "right", "hey", "yes", "yeah",
     "sure", "good", "great", "thanks", "now", "just", "so", "then", "and", "also", "next", "first",
-    "actually", "wait", "oh", "let's", "let’s", "lets", "let us", "go ahead and", "i want you to",
-    "i need you to", "i'd like you to", "i’d like you to", "i would like you to", "can you",
+    "actually", "wait", "oh", "let's", "lets", "let us", "go ahead and", "i want you to",
+    "i need you to", "i'd like you to", "i would like you to", "can you",
     "could you", "would you", "will you", "time to",
 ];
 
@@ -86,7 +86,7 @@ pub(super) const QUESTION_WORDS: &str = "\
     would will isn't doesn't any anyone";
 
 pub(super) const NEGATIONS: &str = "\
-    not no never don't dont don’t without avoid stop skip neither nor cannot can't shouldn't won't \
+    not no never don't dont without avoid stop skip neither nor cannot can't shouldn't won't \
     instead rather except disable";
 
 /// Words that make a condition, a purpose or reported speech of the clause after them.

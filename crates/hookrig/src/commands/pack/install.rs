@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use hookrig_engine::text::printable;
+use hookrig_engine::text::{one_line, printable};
 use hookrig_pack::Machine;
 use hookrig_pack::plugin::{self, MARKETPLACE, NAME};
 
@@ -60,11 +60,11 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
             );
         }
     }
-    if let Some(list) = plugin::lists_with_omc(machine).first() {
+    if let Some(file) = plugin::file_with_omc(machine) {
         eprintln!(
             "warning: oh-my-claudecode is installed too (see {}). Both would answer the same keywords, so disable \
              or uninstall it. `hookrig pack import` copies its notes.",
-            list.display()
+            one_line(&file.to_string_lossy())
         );
     }
     Ok(())

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use hookrig_engine::environment::{Environment, Places};
-use hookrig_engine::text::{counted, one_line, printable};
+use hookrig_engine::text::{counted, one_line};
 use hookrig_pack::{Machine, Project, cancel, hooks, import, mcp, plugin, status};
 
 const EXAMPLES: &str = "\
@@ -71,22 +71,27 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Action::Install { agent } => install::install(&machine()?, agent)?,
         Action::Export { dir } => {
             plugin::export(&dir, &std::env::current_exe()?)?;
-            writeln!(io::stdout(), "Wrote {} to {}", plugin::NAME, dir.display())?;
+            writeln!(
+                io::stdout(),
+                "Wrote {} to {}",
+                plugin::NAME,
+                one_line(&dir.to_string_lossy())
+            )?;
         }
         Action::Status => {
             let (machine, project) = here()?;
             for (label, value) in status::report(&machine, &project) {
-                writeln!(io::stdout(), "{label:9} {value}")?;
+                writeln!(io::stdout(), "{label:9} {}", one_line(&value))?;
             }
         }
         Action::Cancel { session } => {
             let (machine, project) = here()?;
             let ended = cancel::from_terminal(&machine, &project, session.as_deref())?;
             if ended.is_empty() {
-                eprintln!("No mode is active in {}.", printable(&project.root().to_string_lossy()));
+                eprintln!("No mode is active in {}.", one_line(&project.root().to_string_lossy()));
             }
             for mode in ended {
-                writeln!(io::stdout(), "Cancelled {mode}")?;
+                writeln!(io::stdout(), "Cancelled {}", one_line(&mode))?;
             }
         }
         Action::Import { dir } => return import(dir),
