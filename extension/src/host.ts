@@ -3,8 +3,9 @@
 import { homedir } from "node:os";
 import type { ExtensionAPI, ExtensionToolWrapper } from "@oh-my-pi/pi-coding-agent";
 import { importOmp, type OmpModule } from "./import-omp.ts";
+import { launchEnvironment } from "./launch.ts";
 import type { Session } from "./session.ts";
-import type { Ability, HostFacts, PluginDir } from "./wire.ts";
+import type { Ability, HostFacts, PluginDir, Providers } from "./wire.ts";
 
 type Read = (id: string) => unknown;
 
@@ -29,14 +30,11 @@ export async function hostFacts(session: Session): Promise<HostFacts> {
     registry ??= await importOmp("settings").catch(() => undefined);
   }
   pluginDirs ??= await findPluginDirs(ctx.cwd);
-  const [enabled, disabled] = ["enabledProviders", "disabledProviders"].map((id) =>
-    strings(setting(session, id)),
-  );
   return {
     version: pi.pi.VERSION,
     pid: process.pid,
     agentDir: pi.pi.getAgentDir(),
-    providers: enabled && disabled ? { enabled, disabled } : null,
+    providers: await overlaidProviders(session),
     pluginDirs,
     distrustsProject: ctx.isProjectTrusted?.() === false,
     approximate: pi.getFlag("approximate") === true,
@@ -44,6 +42,19 @@ export async function hostFacts(session: Session): Promise<HostFacts> {
     extensions: live?.extensionRunner?.getExtensionPaths() ?? [],
     missing: missingAbilities(session),
   };
+}
+
+/** OMP's provider lists, if an overlay may have set them and no file of the project has. */
+async function overlaidProviders(session: Session): Promise<Providers | null> {
+  const hasOverlay =
+    process.argv.some((word) => /^--config(=|$)/.test(word)) ||
+    (process.env.PI_CONFIG_FILES && (await launchEnvironment()).PI_CONFIG_FILES);
+  if (!hasOverlay) return null;
+  const keys = ["enabledProviders", "disabledProviders"];
+  const ofProject = (session.live?.settings ?? session.pi.pi.settings).getProjectSettings?.();
+  if (!ofProject || keys.some((key) => key in ofProject)) return null;
+  const [enabled, disabled] = keys.map((key) => strings(setting(session, key)));
+  return enabled && disabled ? { enabled, disabled } : null;
 }
 
 async function findPluginDirs(cwd: string): Promise<PluginDir[]> {

@@ -9,7 +9,8 @@ const SEARCH_LIMIT_MS = 5000;
 
 /** The file that OMP reads for a path as `written`, when there is none at `path`. */
 export async function locate(cwd: string, written: string, path: string): Promise<string | null> {
-  const respelt = [path, path.replaceAll("\\ ", " ")].flatMap(asMacOsSpellsIt).find(existsSync);
+  const unescaped = path.replace(/\\([ \t"'(){}[\]])/g, "$1");
+  const respelt = [path, unescaped].flatMap(asMacOsSpellsIt).find(existsSync);
   if (respelt) return respelt;
   const [only, another] = await filesEndingWith(cwd, written);
   return only && !another ? only : null;

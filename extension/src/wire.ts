@@ -12,7 +12,11 @@ completes: boolean, } } | { "cancel": { id: number, } } | { "done": { id: number
 
 export type ToExtension = { "type": "hello", version: string, } | { "type": "interest" } & Interest | { "type": "unusable", workspace: string, message: string, } | { "type": "reply", id: number, effects: Effects, } | { "type": "failure", id: number, message: string, } | { "type": "late", session: number | null, effects: Effects, } | { "type": "errand", id: number, request: number | null, errand: Errand, } | { "type": "abandon", id: number, } | { "type": "started", pid: number, } | { "type": "ended", pid: number, } | { "type": "status", request: number, text: string, };
 
-export type HostFacts = { version: string, pid: number, agentDir: string | null, providers: Providers | null,
+export type HostFacts = { version: string, pid: number, agentDir: string | null,
+/**
+ * Given only if the user named an overlay of settings, which the engine does not read.
+ */
+providers: Providers | null,
 /**
  * From `--plugin-dir`.
  */

@@ -106,3 +106,16 @@ pub struct Settings {
     /// Where `strictPluginOnlyCustomization` covers hooks.
     pub plugin_only_at: Option<Location>,
 }
+
+impl Settings {
+    /// Whether policy enables the plugin.
+    pub fn requires_plugin(&self, id: &str) -> bool {
+        self.enabled_plugins.get(id) == Some(&(true, Level::Policy))
+    }
+
+    /// Whether only policy can switch the hook off.
+    pub fn is_managed(&self, hook: &Hook) -> bool {
+        let plugin = hook.source.plugin.as_ref();
+        hook.source.level == Level::Policy || plugin.is_some_and(|it| self.requires_plugin(&it.id))
+    }
+}

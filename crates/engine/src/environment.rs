@@ -42,6 +42,8 @@ pub struct Places {
     pub home: PathBuf,
     /// `~/.claude`, or `CLAUDE_CONFIG_DIR`.
     pub claude: PathBuf,
+    /// `CLAUDE_CONFIG_DIR` as it was given, which counts only if it is absolute.
+    pub claude_variable: Option<PathBuf>,
     /// Trust, disabled hooks and sessions. Private to the user.
     pub state: PathBuf,
     /// The system's managed policy.
@@ -61,9 +63,7 @@ impl Places {
         let home_variable = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let state_variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_STATE_HOME" };
         let home = environment.folder(home_variable).ok_or(NoHome)?;
-        let claude = environment
-            .get("CLAUDE_CONFIG_DIR")
-            .map(|folder| std::path::absolute(folder).unwrap_or_else(|_| PathBuf::from(folder)));
+        let claude = environment.folder("CLAUDE_CONFIG_DIR");
         let state = environment.folder(state_variable).unwrap_or_else(|| home.join(".local/state"));
         let policy = if cfg!(windows) {
             r"C:\Program Files\ClaudeCode"
@@ -74,6 +74,7 @@ impl Places {
         };
         Ok(Self {
             claude: claude.unwrap_or_else(|| home.join(".claude")),
+            claude_variable: environment.get("CLAUDE_CONFIG_DIR").map(PathBuf::from),
             state: state.join("hookrig"),
             sessions: state.join("hookrig/sessions"),
             program: "hookrig".to_owned(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -81,16 +81,24 @@ impl Files {
         }
     }
 
-    /// A folder's entries in name order. One that cannot be listed has none.
-    pub fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+    /// A folder's entries in name order. One that does not exist has none.
+    pub fn list(&mut self, folder: &Path) -> Result<Vec<PathBuf>, Finding> {
         self.watch(folder);
         if self.is_refused(folder) {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+        let paths = fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<_> = match paths {
+            Err(error) if is_absent(&error) => Vec::new(),
+            paths => paths.map_err(|error| {
+                let message = format!("this folder cannot be read, nor any hooks in it: {error}");
+                let remedy = "Make it a readable folder";
+                Finding::error("unreadable-file", Location::start_of(folder), message, remedy)
+            })?,
+        };
         paths.sort();
-        paths
+        Ok(paths)
     }
 
     /// Counts a change to `path`, or its coming or going, as a change of configuration.
@@ -113,6 +121,11 @@ fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
+/// Whether nothing is at `path`, as against something that cannot be reached.
+pub fn is_missing(path: &Path) -> bool {
+    fs::metadata(path).is_err_and(|error| is_absent(&error))
+}
+
 /// Reads a regular file of at most [`SIZE_LIMIT`] bytes.
 pub fn read_text(path: &Path) -> io::Result<String> {
     let metadata = fs::metadata(path)?;
@@ -130,6 +143,18 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 /// The path with its links resolved, or as it is if it does not exist.
 pub fn canonical(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The path without its `..` steps, whatever links are on the way.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(tidy.pop()),
+            other => tidy.push(other),
+        }
+    }
+    tidy
 }
 
 #[cfg(unix)]

@@ -103,7 +103,7 @@ impl Action {
         COMMON_FIELDS.into_iter().chain(own.copied())
     }
 
-    /// All that it runs or sends. Two handlers with one summary, `if` rule and owner are the same.
+    /// What it runs or calls. Two handlers with one summary, `if` rule and owner are the same.
     pub fn summary(&self) -> String {
         match self {
             Self::Command(Command { text, args: None, shell: Shell::PowerShell, .. }) => {
@@ -138,8 +138,10 @@ impl Handler {
                 r#"Write {"type": "command", "command": "…"}"#,
             ));
         }
+        let action = fields.action()?;
         Ok(Self {
-            action: fields.action()?,
+            fails_closed: fields.fails_closed(&action)?,
+            action,
             rule: fields.rule()?,
             timeout: fields.optional("timeout", "a number of seconds above 0", |node| {
                 let seconds = node.scalar()?.as_f64().filter(|seconds| *seconds > 0.0)?;
@@ -147,7 +149,6 @@ impl Handler {
             })?,
             status_message: fields.text("statusMessage")?,
             once: fields.flag("once")?,
-            fails_closed: fields.text("onFailure")?.is_some_and(|value| value == "block"),
         })
     }
 
@@ -234,6 +235,16 @@ impl Fields<'_> {
             model: self.text("model")?,
             continue_on_block: self.flag("continueOnBlock")?,
         })
+    }
+
+    fn fails_closed(&self, action: &Action) -> Checked<bool> {
+        if !action.fields().any(|field| field == "onFailure") {
+            return Ok(false);
+        }
+        let choice = self.optional("onFailure", r#""block" or "continue""#, |node| {
+            node.as_str().filter(|text| matches!(*text, "block" | "continue"))
+        })?;
+        Ok(choice == Some("block"))
     }
 
     fn rule(&self) -> Checked<Option<Rule>> {

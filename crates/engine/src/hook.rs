@@ -1,13 +1,11 @@
 //! A declared hook: its handler, where it comes from, and whether it may run.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use hookrig_protocol::Event;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::finding::Location;
 use crate::handler::Handler;
@@ -83,10 +81,7 @@ impl Source {
         };
         let mut facts = json!([event, matcher, definition, plugin, scope]);
         facts.sort_all_objects();
-        Sha256::digest(facts.to_string()).iter().fold(String::new(), |mut hex, byte| {
-            let _ = write!(hex, "{byte:02x}");
-            hex
-        })
+        crate::text::sha256(facts.to_string())
     }
 }
 

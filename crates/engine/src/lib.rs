@@ -22,6 +22,7 @@ pub mod lint;
 pub mod load;
 pub mod matcher;
 pub mod merge;
+pub mod private;
 pub mod process;
 pub mod reminder;
 pub mod rule;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use hookrig_protocol::Event;
 
 use crate::merge::Context;
-use crate::store::create_private_folder;
+use crate::private::create_private_folder;
 use crate::text::shortened;
 
 /// Longer context goes to a file. Counted in UTF-16 units, as Claude Code counts.

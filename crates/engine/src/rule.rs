@@ -134,7 +134,20 @@ fn covers_url(pattern: &str, url: &str) -> bool {
     };
     let uri = url.parse::<ureq::http::Uri>().ok();
     let host = uri.as_ref().and_then(ureq::http::Uri::host);
-    host.is_none_or(|host| wildcard_matches(&domain.to_lowercase(), &host.to_lowercase()))
+    // With a final dot it is the same host.
+    let plain = |name: &str| name.trim_end_matches('.').to_lowercase();
+    host.is_none_or(|host| wildcard_matches(&plain(domain), &plain(host)))
+}
+
+/// Whether a pattern of `allowedHttpHookUrls` allows `url`. The host must fit by itself, or
+/// `https://*.corp.test/*` would allow `https://evil.test/.corp.test/`.
+pub fn allows_url(pattern: &str, url: &str) -> bool {
+    fn host(url: &str) -> &str {
+        let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+        let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or(rest);
+        authority.rsplit('@').next().unwrap_or(authority)
+    }
+    wildcard_matches(pattern, url) && wildcard_matches(host(pattern), host(url))
 }
 
 /// Whether all of `text` fits `pattern`, in which `*` stands for any run of characters.
@@ -156,6 +169,20 @@ mod tests {
     fn covers(rule: &str, input: &Value) -> bool {
         let anchors = Anchors { project: Path::new("/p"), home: Path::new("/h") };
         Rule::parse(rule).unwrap().covers(input, anchors)
+    }
+
+    #[test]
+    fn an_address_is_judged_by_its_real_host() {
+        assert!(covers("WebFetch(domain:a.test)", &json!({"url": "https://A.test./x"})));
+        for (pattern, url, wanted) in [
+            ("*", "https://a.test/x", true),
+            ("https://*.corp.test/*", "https://hooks.corp.test/x", true),
+            ("http://localhost:*", "http://localhost:80/x", true),
+            ("https://*.corp.test/*", "https://evil.test/.corp.test/", false),
+            ("http://localhost:*", "http://localhost:x@evil.test/", false),
+        ] {
+            assert_eq!(allows_url(pattern, url), wanted, "{pattern} {url}");
+        }
     }
 
     #[test]

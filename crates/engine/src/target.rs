@@ -6,10 +6,8 @@ use crate::configuration::Configuration;
 use crate::environment::Places;
 use crate::files::{Files, canonical};
 use crate::hook::Level;
-use crate::load::{Loader, MANIFEST, Markdown, PluginRoot};
+use crate::load::{Loader, MANIFEST, Markdown, PLUGIN_HOOKS, PluginRoot};
 
-/// Where a plugin's hooks are when its manifest does not say.
-pub const PLUGIN_HOOKS: &str = "hooks/hooks.json";
 /// How far above one of its files a plugin's root is looked for.
 const PLUGIN_DEPTH: usize = 5;
 
@@ -115,4 +113,12 @@ pub fn is_plugin(folder: &Path) -> bool {
         [".claude", ".claude-plugin"].iter().any(|name| folder.ends_with(name));
     folder.join(MANIFEST).exists()
         || (folder.join(PLUGIN_HOOKS).exists() && !is_settings_folder && !is_foreign())
+}
+
+/// Whether a folder that the user names as a plugin has any part of one. `.claude` has such parts
+/// too, beside private settings and history.
+pub fn could_be_plugin(folder: &Path) -> bool {
+    let parts = [".claude-plugin", PLUGIN_HOOKS, "skills", "commands", "agents"];
+    let has = |part: &str| folder.join(part).symlink_metadata().is_ok();
+    has(MANIFEST) || (!folder.ends_with(".claude") && parts.into_iter().any(has))
 }

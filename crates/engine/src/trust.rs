@@ -41,7 +41,7 @@ pub struct Claim {
     pub approved: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     Hook { fingerprint: String, description: String },
     Setting { key: String, value: Value },

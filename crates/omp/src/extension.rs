@@ -45,12 +45,17 @@ pub const SOURCES: &[(&str, &str)] = &embedded![
     "wire.ts",
 ];
 
-/// Where, below the extension's folder, it looks for this platform's binary. The folder's name is
-/// JavaScript's `${process.platform}-${process.arch}`.
+/// Where, below the extension's folder, it looks for this platform's binary.
 pub fn binary_path() -> PathBuf {
-    ["bin", &platform(), &format!("hookrig{}", std::env::consts::EXE_SUFFIX)].iter().collect()
+    binary_path_on(&platform())
 }
 
+pub fn binary_path_on(platform: &str) -> PathBuf {
+    let name = if platform.starts_with("win32") { "hookrig.exe" } else { "hookrig" };
+    ["bin", platform, name].iter().collect()
+}
+
+/// As JavaScript's `${process.platform}-${process.arch}` spells it.
 pub fn platform() -> String {
     let system = match std::env::consts::OS {
         "macos" => "darwin",

@@ -7,7 +7,33 @@ use hookrig_engine::handler::{COMMON_FIELDS, TYPES};
 use hookrig_protocol::{Event, Exit2, Judges, PlainText};
 
 use crate::support::{Support, support};
-use crate::tools;
+
+/// OMP's tools and what hooks see them as.
+const TOOLS: [(&str, &str, &str); 15] = [
+    (
+        "`bash`",
+        "Bash",
+        "`env` is also spelt as an `export` before the command; `cwd` is also the event's `cwd`",
+    ),
+    ("`hub` start, `debug` launch", "Bash", "The program and its arguments, quoted"),
+    ("`hub` send, `write` to `proc://`", "Bash", "The text that is typed into the process"),
+    (
+        "`read` of a file",
+        "Read",
+        "A selector becomes `offset` and `limit`; a list fires once for each part",
+    ),
+    ("`read` or `grep` of a URL", "WebFetch", "`prompt` is empty; `grep` is a Grep too"),
+    ("`read` of `skill://NAME`", "Skill", "Starts the skill's frontmatter hooks"),
+    ("`write`", "Write", "An internal URL stands in `file_path` as written"),
+    ("`edit`, in all five modes", "Edit", "Once a file; a move is a deletion and a creation"),
+    ("`write` to `xd://resolve`", "Edit", "What `ast_edit` has staged, once a file"),
+    ("`write` to `conflict://`", "Edit", "Once a file, with the content as `new_string`"),
+    ("`grep`, `glob`", "Grep, Glob", "Grep's `output_mode` is always `content`"),
+    ("`web_search`", "WebSearch", "`results` holds OMP's text"),
+    ("`todo`, `ask`", "TodoWrite, AskUserQuestion", "`todos` is the whole list as it will be"),
+    ("`task`", "Agent (and Task)", "Once for each task of a batch"),
+    ("An MCP tool, also through `xd://`", "`mcp__SERVER__TOOL`", "With the server's own spelling"),
+];
 
 /// Fails unless a file is what `generate` makes of it. With `UPDATE_GENERATED`, makes it so.
 pub fn assert_current(path: &str, generate: impl FnOnce(&str) -> String) {
@@ -92,7 +118,7 @@ fn names(wanted: impl Fn(Event) -> bool) -> String {
 fn the_manual_has_the_current_tables() {
     let tools = table(
         ["OMP's call", "Hooks see", "Notes"],
-        tools::TABLE.map(|row| <[&str; 3]>::from(row).map(str::to_owned)),
+        TOOLS.map(|row| <[&str; 3]>::from(row).map(str::to_owned)),
     );
     assert_current("docs/compatibility.md", |page| {
         let sections = [("events", events()), ("handlers", handlers()), ("tools", tools)];

@@ -7,6 +7,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use hookrig_engine::files::read_text;
 use serde_json::{Value, json};
 
 use crate::extension::{SOURCES, binary_path};
@@ -55,8 +56,23 @@ pub fn packaged(folders: &Folders) -> Option<Installation> {
     read(folders.plugins.join("node_modules").join(NAME))
 }
 
+/// The file by which OMP leaves that copy out, for the user or for a session in `start`.
+pub fn package_switch(folders: &Folders, start: &Path) -> Option<PathBuf> {
+    let lock = folders.plugins.join("omp-plugins.lock.json");
+    let is_off = |lock: Value| lock["plugins"][NAME]["enabled"] == false;
+    if read_json(&lock).is_some_and(is_off) {
+        return Some(lock);
+    }
+    let overrides = start.join(&folders.project_folder).join("plugin-overrides.json");
+    read_json(&overrides)?["disabled"].as_array()?.contains(&NAME.into()).then_some(overrides)
+}
+
+fn read_json(path: &Path) -> Option<Value> {
+    serde_json::from_str(&read_text(path).ok()?).ok()
+}
+
 fn read(folder: PathBuf) -> Option<Installation> {
-    let manifest: Value = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
+    let manifest = read_json(&folder.join(MANIFEST))?;
     let version = manifest["version"].as_str().filter(|_| manifest["name"] == NAME)?.to_owned();
     Some(Installation { folder, version })
 }
@@ -95,14 +111,15 @@ pub fn uninstall(folders: &Folders) -> Result<bool, InstallError> {
 
 fn is_ours(folders: &Folders) -> Result<bool, InstallError> {
     let target = folder(folders);
+    let holds_only_ours = || {
+        let mut names =
+            fs::read_dir(&target).into_iter().flatten().flatten().map(|it| it.file_name());
+        names.all(|name| [MANIFEST, "src", "bin", ".DS_Store"].iter().any(|ours| name == *ours))
+    };
     match target.symlink_metadata() {
         Err(_) => Ok(false),
-        // A checkout of hookrig has such a manifest too, and must not be deleted.
-        Ok(metadata)
-            if metadata.is_dir()
-                && installed(folders).is_some()
-                && !target.join(".git").exists() =>
-        {
+        // hookrig's source has such a manifest too, and must not be deleted.
+        Ok(metadata) if metadata.is_dir() && installed(folders).is_some() && holds_only_ours() => {
             Ok(true)
         }
         Ok(_) => Err(InstallError::Foreign(target)),

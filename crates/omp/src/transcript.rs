@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex};
@@ -10,8 +9,8 @@ use std::time::Duration;
 
 use hookrig_engine::environment::Places;
 use hookrig_engine::lock;
-use hookrig_engine::store::{create_private_folder, private_file};
-use hookrig_engine::text::file_name;
+use hookrig_engine::private::{create_private_folder, private_file};
+use hookrig_engine::text::{file_name, sha256};
 use serde_json::{Value, json};
 
 use crate::tools::{Translation, bash_output};
@@ -177,8 +176,6 @@ fn lines(entry: &Entry, cwd: &Path, home: &Path) -> Vec<Value> {
 
 /// The same each time that a resumed session's copy is made anew.
 fn uuid(entry_id: &str, index: usize) -> String {
-    let half =
-        |salt: u8| BuildHasherDefault::<DefaultHasher>::default().hash_one((salt, entry_id, index));
-    let hex = format!("{:016x}{:016x}", half(0), half(1));
-    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])
+    let hex = sha256(format!("{index} {entry_id}"));
+    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
 }

@@ -39,3 +39,6 @@ pub fn continuation(merged: &Merged, reminders: Vec<String>) -> Option<String> {
         merged.block_reason().map(str::to_owned).into_iter().chain(reminders).collect();
     (!parts.is_empty()).then(|| parts.join("\n\n"))
 }
+
+pub const LEFT_OUT: &str =
+    "[A hook changed this result, and one part of it is left out. Ask for that part by itself.]";

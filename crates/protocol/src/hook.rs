@@ -10,7 +10,7 @@ use std::{process, thread};
 use serde::Deserialize;
 
 use crate::answer::{NOTHING, Printed};
-use crate::{Answer, Event, Input, Payload};
+use crate::{Answer, Event, Input, Payload, mend_surrogates};
 
 /// What a handler returns. `?` works on any error, and an error lets the agent go on.
 pub type Outcome<E> = Result<Answer<E>, Box<dyn Error + Send + Sync>>;
@@ -67,7 +67,8 @@ impl<'a> Hook<'a> {
     /// Reads the event from stdin, prints the answer and exits.
     ///
     /// Bad input, an event with no handler, an error or a panic gives [`Answer::none`] and exit
-    /// code 0, with the cause on stderr.
+    /// code 0, with the cause on stderr. The agent sees no failure in that, so `onFailure` does not
+    /// apply: a guard that must fail closed calls [`Hook::answer`], and exits with 2 on an error.
     pub fn run(self) -> ! {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
             let mut bytes = Vec::new();
@@ -86,9 +87,7 @@ impl<'a> Hook<'a> {
         struct Head {
             hook_event_name: String,
         }
-        let input = input.trim_start_matches('\u{feff}');
-        let mended = without_lone_surrogates(input);
-        let input = mended.as_deref().unwrap_or(input);
+        let input = &*mend_surrogates(input.trim_start_matches('\u{feff}'));
         let event: Event = serde_json::from_str::<Head>(input)?.hook_event_name.parse()?;
         let handler = self.handlers.iter().rfind(|(served, _)| *served == event);
         handler.ok_or_else(|| format!("it has no handler for {event}"))?.1(input)
@@ -142,24 +141,4 @@ fn finish(printed: &Printed) -> ! {
         Printed::Refusal(reason) => (writeln!(io::stderr(), "{reason}"), 2),
     };
     process::exit(code)
-}
-
-/// JavaScript writes half of a surrogate pair as an escape, which `serde_json` refuses. One such
-/// character in a command must not switch a guard off, so it becomes U+FFFD.
-fn without_lone_surrogates(json: &str) -> Option<String> {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended: Option<String> = None;
-    let mut from = 0;
-    while let Some(at) = json.as_bytes().get(from..)?.iter().position(|&byte| byte == b'\\') {
-        let at = from + at;
-        from = at + 2;
-        match (unit(at), unit(at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => from = at + 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                mended.get_or_insert_with(|| json.to_owned()).replace_range(at..at + 6, "\\ufffd");
-            }
-            _ => {}
-        }
-    }
-    mended
 }

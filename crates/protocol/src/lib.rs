@@ -37,6 +37,7 @@ mod hook;
 mod input;
 #[cfg(feature = "schema")]
 pub mod schema;
+mod surrogates;
 mod tool;
 mod wire;
 
@@ -44,6 +45,7 @@ pub use answer::Answer;
 pub use event::{Event, Exit2, Facts, Judges, PlainText, UnknownEvent};
 pub use hook::{Deadline, Hook, Outcome, run};
 pub use input::{ContextWindow, Input, Payload, Session};
+pub use surrogates::mend_surrogates;
 pub use tool::{McpServer, Tool, ToolCall};
 
 /// Compiles and runs the examples of the manual's page.

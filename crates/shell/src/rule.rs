@@ -10,8 +10,8 @@ const MAX_WRAPPERS: usize = 16;
 ///
 /// `*` stands for any text and `\*` for a star. A final ` *` or `:*` also matches the command with
 /// no arguments. Each simple command is tried, without its assignments, quotes and redirections,
-/// both with and without wrappers such as `sudo`. When the answer depends on something that
-/// cannot be known, the rule fires.
+/// both with and without wrappers such as `sudo`. It also fires on a line that cannot be parsed
+/// and, unless it names only a command, on one with an expansion that could hold anything.
 pub fn rule_fires(pattern: &str, line: &str) -> bool {
     let pattern = Pattern::new(pattern);
     if pattern.matches_everything() {

@@ -1,17 +1,24 @@
 //! The JSON object that a hook prints. One field of the wrong type voids all of it.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
-use hookrig_protocol::Event;
+use hookrig_protocol::{Event, mend_surrogates};
 use serde_json::{Map, Value};
 
 use super::{Answer, Decision, Tone};
 use crate::finding::nearest;
 
 const SPECIFIC: &str = "hookSpecificOutput";
-const TOP_LEVEL_FIELDS: [&str; 7] =
-    ["continue", "stopReason", "suppressOutput", "systemMessage", "decision", "reason", SPECIFIC];
+const TOP_LEVEL_FIELDS: [&str; 8] = [
+    "continue",
+    "stopReason",
+    "suppressOutput",
+    "systemMessage",
+    "terminalSequence",
+    "decision",
+    "reason",
+    SPECIFIC,
+];
 const SPECIFIC_FIELDS: [&str; 9] = [
     "additionalContext",
     "permissionDecision",
@@ -58,7 +65,9 @@ pub fn only_looks_like_one(text: &str) -> bool {
 
 /// Whether unread output was probably meant to stop something.
 pub fn names_a_decision(text: &str) -> bool {
+    let value_of = |key| Some(text.split_once(key)?.1.trim_start_matches([':', ' ']));
     ["\"decision\"", "\"permissionDecision\""].iter().any(|key| text.contains(key))
+        || value_of("\"continue\"").is_some_and(|value| value.starts_with("false"))
 }
 
 /// Where plain text holds an answer: whether the rest comes "before" or "after" it.
@@ -227,26 +236,6 @@ fn is_harmless_sequence(mut text: &str) -> bool {
             _ => return false,
         }
     }
-}
-
-/// Replaces escapes of half a surrogate pair, which JavaScript prints after cutting a string short.
-/// They are no reason to lose a denial.
-fn mend_surrogates(text: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = Cow::Borrowed(text);
-    let mut next = 0;
-    for (at, _) in text.match_indices('\\') {
-        if at < next {
-            continue;
-        }
-        next = at + 2;
-        match (unit(at), unit(at + 6)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => next = at + 12,
-            (Some(0xd800..=0xdfff), _) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
-            _ => {}
-        }
-    }
-    mended
 }
 
 /// An object from which fields are taken, so that what is left was not read.

@@ -181,9 +181,14 @@ impl Answer {
             return;
         }
         let event = hook.event;
-        if let Some(side) = json::side_of_other_text(text) {
-            let remark =
-                format!("the JSON is not read, as other text comes {side} it: send that to stderr");
+        let beside = json::side_of_other_text(text)
+            .map(|side| format!("other text comes {side} it: send that to stderr"));
+        let unfinished = || {
+            let is_cut = text.starts_with('{') && json::names_a_decision(text);
+            is_cut.then(|| "it is not a whole object".to_owned())
+        };
+        if let Some(why) = beside.or_else(unfinished) {
+            let remark = format!("the JSON is not read, as {why}");
             if json::names_a_decision(text) {
                 self.notify(Tone::Failure, format!("{event} hook {}: {remark}", hook.label()));
             }

@@ -8,6 +8,7 @@ use super::Checker;
 use crate::configuration::FileKind;
 use crate::document::Node;
 use crate::finding::{Finding, Severity};
+use crate::load::AGENTS_HOOKS;
 
 /// On these events Claude Code will not go on without a guard that it cannot read.
 const GUARD_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
@@ -15,7 +16,7 @@ const GUARD_EVENTS: [&str; 2] = ["PreToolUse", "PermissionRequest"];
 /// To the loader these are warnings, since hookrig copes. To an author they are errors.
 pub(super) fn raise_severities(findings: &mut [Finding]) {
     for finding in findings {
-        let is_for_claude = !finding.location.file.ends_with(".agents/hooks.json");
+        let is_for_claude = !finding.location.file.ends_with(AGENTS_HOOKS);
         if is_for_claude && matches!(finding.rule, "not-strict-json" | "plugin-path-without-dot") {
             finding.severity = Severity::Error;
         }
@@ -25,7 +26,7 @@ pub(super) fn raise_severities(findings: &mut [Finding]) {
 impl Checker<'_> {
     pub(super) fn dropped_by_claude(&mut self, kind: FileKind) {
         let (root, path) = (&self.document.root, self.document.path());
-        if path.ends_with(".agents/hooks.json") {
+        if path.ends_with(AGENTS_HOOKS) {
             return;
         }
         let remedy = "Mend it, and the file's other hooks run again";

@@ -69,18 +69,7 @@ impl Checker<'_> {
             let remedy = "Remove it, and have the script note the session_id that it has served";
             self.warn("once-ignored", span_of(node, "once"), message.to_owned(), remedy);
         }
-        if let Some(value) = invalid_on_failure(node) {
-            let message = "Claude Code skips a handler whose \"onFailure\" is anything else than \
-                           \"block\" or \"continue\"";
-            self.error("invalid-handler", &value.span, message.to_owned(), "Write one of the two");
-        }
     }
-}
-
-fn invalid_on_failure(handler: &Node) -> Option<&Node> {
-    let takes_it = !matches!(handler.get("type")?.as_str()?, "prompt" | "agent");
-    let value = handler.get("onFailure").filter(|_| takes_it)?;
-    (!matches!(value.as_str()?, "block" | "continue")).then_some(value)
 }
 
 fn unknown<'a>(object: &'a Node, known: &'a [&str]) -> impl Iterator<Item = &'a Member> {

@@ -37,7 +37,7 @@ impl Checker<'_> {
         for key in ["commands", "agents", "skills"] {
             let Some(node) = root.get(key) else { continue };
             let is_bare = |path: &&Node| path.as_str().is_some_and(|path| !path.starts_with('.'));
-            for path in node.items().unwrap_or(std::slice::from_ref(node)).iter().filter(is_bare) {
+            for path in node.one_or_many().iter().filter(is_bare) {
                 let message = format!("this path does not start with ./, {REFUSED}");
                 self.error(
                     "plugin-path-without-dot",

@@ -11,6 +11,7 @@ mod manifest;
 mod matchers;
 mod scripts;
 mod search;
+mod shell_syntax;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -245,42 +245,6 @@ impl Checker<'_> {
             _ => inside.unwrap_or(path).display().to_string(),
         }
     }
-
-    fn quoting(&mut self, line: &Line, span: &Range<usize>) {
-        let is_bare_folder = |part: &Part| matches!(part, Part::Variable { name, quoted: false } if matches!(name.as_str(), PLUGIN_ROOT | PROJECT_DIR | "CLAUDE_PLUGIN_DATA"));
-        // In these a space does no harm.
-        let splits =
-            |first: &Word| !matches!(first.source.as_str(), "[[" | "echo" | "export" | "local");
-        let commands = line.commands.iter().filter(|it| it.words.first().is_some_and(splits));
-        let mut words = commands.flat_map(|command| &command.words);
-        if let Some(word) = words.find(|word| word.parts.iter().any(is_bare_folder)) {
-            let message =
-                format!("{} falls apart where the folder's path has a space", word.source);
-            self.warn(
-                "unquoted-path",
-                span,
-                message,
-                "Put it in double quotes, which JSON writes as \\\"",
-            );
-        }
-    }
-
-    fn bash_syntax(&mut self, line: &Line, span: &Range<usize>) {
-        let names = line.commands.iter().filter_map(|command| command.words.first());
-        let operators = line.redirections.iter().map(|redirection| redirection.operator.as_str());
-        let mut marks = names.map(|word| word.source.as_str()).chain(operators);
-        if let Some(mark) = marks.find(|mark| matches!(*mark, "[[" | "source" | "<<<")) {
-            let message = format!(
-                "Claude Code runs this with /bin/sh, which on Debian and Ubuntu has no {mark}"
-            );
-            self.warn(
-                "bash-syntax",
-                span,
-                message,
-                "Move the command to a script that starts with #!/usr/bin/env bash",
-            );
-        }
-    }
 }
 
 /// The commands that run whatever happens, in the folder and with the variables that the hook got.

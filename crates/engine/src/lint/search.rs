@@ -6,7 +6,8 @@ use std::path::Path;
 use crate::environment::Places;
 use crate::files::{canonical, read_text};
 use crate::load::MANIFEST;
-use crate::target::{PLUGIN_HOOKS, Target, is_plugin};
+use crate::load::{AGENTS_HOOKS, PLUGIN_HOOKS};
+use crate::target::{Target, is_plugin};
 
 /// Paths at which people put hooks that nothing reads, each with the right place.
 const MISPLACED: [(&str, &str); 4] = [
@@ -33,10 +34,7 @@ pub(super) fn right_place(file: &Path) -> Option<&'static str> {
 
 /// Whether an agent reads this file as settings, and not as a plugin's.
 pub(super) fn is_read_as_settings(file: &Path) -> bool {
-    SETTINGS
-        .iter()
-        .chain(&["managed-settings.json", ".agents/hooks.json"])
-        .any(|name| file.ends_with(name))
+    SETTINGS.iter().chain(&["managed-settings.json", AGENTS_HOOKS]).any(|name| file.ends_with(name))
 }
 
 /// Leaves out what git ignores, but for the files of a folder that is searched: local settings
@@ -55,7 +53,7 @@ pub(super) fn targets(top: &Path, places: &Places) -> Vec<Target> {
         }
         files.extend(MISPLACED.map(|(place, _)| folder.join(place)));
         files.extend(SETTINGS.map(|name| folder.join(".claude").join(name)));
-        files.push(folder.join(".agents/hooks.json"));
+        files.push(folder.join(AGENTS_HOOKS));
         for own in OWN_FOLDERS {
             for name in MARKDOWN_FOLDERS {
                 markdown(&folder.join(own).join(name), 0, &mut files);

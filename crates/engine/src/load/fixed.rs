@@ -26,16 +26,13 @@ impl Loader {
         let plugin = Arc::new(plugin);
         self.plugins.push(Arc::clone(&plugin));
         let source = Source { plugin: Some(plugin), ..self.source(document.path(), Level::User) };
-        if self.reading.1.is_none() {
-            // A repository without hook settings has no one folder that is the project.
-            let mut around = self.project.ancestry.iter();
-            self.reading.1 = around.find_map(|folder| self.trust.grant(folder)).cloned();
-        }
-        let approved = self.reading.1.is_some();
+        // A repository without hook settings has no one folder that is the project.
+        let approved =
+            self.project.ancestry.iter().any(|folder| self.trust.grant(folder).is_some());
         for mut hook in declared_hooks(document, events, &Arc::new(source), &mut self.findings) {
             if needs_trust && self.settings.disabled_at.is_none() {
                 let fingerprint = hook.fingerprint.clone();
-                let subject = Subject::Hook { fingerprint, description: describe(&hook) };
+                let subject = Subject::Hook { fingerprint, description: describe(&hook, &[]) };
                 self.claim(Claim { subject, location: hook.location.clone(), approved });
                 hook.obstacle = (!approved).then(|| self.untrusted());
             }

@@ -6,6 +6,7 @@ use super::Loader;
 use crate::configuration::FileKind;
 use crate::document::{Document, Node, parse_frontmatter};
 use crate::files::canonical;
+use crate::finding::Finding;
 use crate::hook::{Level, Obstacle, Scope, Source};
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -21,6 +22,15 @@ pub enum Markdown {
     Commands,
     /// A file for each.
     Agents,
+}
+
+/// How good a file's chance to run is, by the way that it was reached. A link from a disabled plugin
+/// or an untrusted project must not hide the user's own way to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Standing {
+    Stopped,
+    NeedsTrust,
+    Free,
 }
 
 impl Loader {
@@ -60,7 +70,7 @@ impl Loader {
         } else if kind == Markdown::Skills && path.join(SKILL_FILE).is_file() {
             found.push(path.join(SKILL_FILE));
         } else if depth == 0 || (depth <= FOLDER_DEPTH_LIMIT && path.is_dir()) {
-            for entry in self.files.list(path) {
+            for entry in self.list(path) {
                 self.find_markdown(&entry, kind, depth + 1, found);
             }
         }
@@ -70,16 +80,17 @@ impl Loader {
         let text = self.read(path)?;
         let mut findings = Vec::new();
         let document = parse_frontmatter(path, &text, &mut findings);
-        if document.is_none() && findings.is_empty() {
-            return None;
-        }
-        let real = canonical(path);
-        if self.frontmatter_seen.contains(&real) {
-            return None;
-        }
-        self.frontmatter_seen.push(real);
+        // Several links may lead to one file.
+        findings.retain(|finding| !self.has_reported(finding));
         self.findings.append(&mut findings);
         document
+    }
+
+    fn has_reported(&self, finding: &Finding) -> bool {
+        self.findings.iter().any(|other| {
+            (other.rule, &other.location.span) == (finding.rule, &finding.location.span)
+                && canonical(&other.location.file) == canonical(&finding.location.file)
+        })
     }
 
     pub(super) fn add_frontmatter(
@@ -94,13 +105,26 @@ impl Loader {
         let Some(events) = document.root.get("hooks").filter(|events| !is_empty(events)) else {
             return;
         };
+        let standing = match obstacle {
+            Some(_) => Standing::Stopped,
+            None if source.level.needs_trust() => Standing::NeedsTrust,
+            None => Standing::Free,
+        };
+        let real = canonical(path);
+        if self.frontmatter_added.get(&real).is_some_and(|earlier| *earlier >= standing) {
+            return;
+        }
+        if self.frontmatter_added.insert(real.clone(), standing).is_some() {
+            self.hooks.retain(|hook| canonical(&hook.source.path) != real);
+            self.claims.retain(|claim| canonical(&claim.location.file) != real);
+        }
         let named_after =
             if kind == Markdown::Skills { path.parent().unwrap_or(path) } else { path };
         let fallback = named_after.file_stem().unwrap_or_default().to_string_lossy();
         let name = document.root.get("name").and_then(Node::as_str).unwrap_or(&fallback).to_owned();
         let (scope, file_kind) = match kind {
             Markdown::Agents => (Scope::Agent { name }, FileKind::Agent),
-            _ => (Scope::Skill { name, file: canonical(path) }, FileKind::Skill),
+            _ => (Scope::Skill { name, file: real }, FileKind::Skill),
         };
         self.note_loaded(path, source.level, file_kind, None);
         self.add_events(document, events, Source { scope, ..source }, obstacle);

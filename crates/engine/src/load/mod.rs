@@ -2,6 +2,8 @@
 //!
 //! Add settings first, since they switch plugins and give them their options.
 
+mod approvals;
+mod description;
 mod fixed;
 mod markdown;
 mod obstacles;
@@ -9,11 +11,15 @@ mod plugin;
 mod project;
 mod settings;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::approvals::Approvals;
+use self::description::describe;
+use self::markdown::Standing;
 use crate::configuration::{Authority, Configuration, FileKind, LoadedFile, Settings, TrustState};
 use crate::declaration::declared_hooks;
 use crate::disabled::Disabled;
@@ -24,11 +30,11 @@ use crate::finding::{Finding, Location};
 use crate::hook::{Cause, Hook, Level, Obstacle, Plugin, Scope, Source};
 use crate::select::Matches;
 use crate::store::Stored;
-use crate::trust::{Claim, Grant, Subject, Trust};
+use crate::trust::{Claim, Subject, Trust};
 
 pub use markdown::Markdown;
-pub use plugin::{MANIFEST, PluginRoot};
-pub use project::Project;
+pub use plugin::{MANIFEST, PLUGIN_HOOKS, PluginRoot};
+pub use project::{AGENTS_HOOKS, Project};
 
 /// Builds a [`Configuration`]. Nothing fails: what is broken becomes a finding.
 #[derive(Debug)]
@@ -37,8 +43,7 @@ pub struct Loader {
     pub findings: Vec<Finding>,
     places: Places,
     project: Project,
-    /// The folder whose files are being read, and what the user approved there.
-    reading: (PathBuf, Option<Grant>),
+    approvals: Approvals,
     trust: Trust,
     refused_by_host: bool,
     authority: Authority,
@@ -46,8 +51,8 @@ pub struct Loader {
     hooks: Vec<Hook>,
     plugins: Vec<Arc<Plugin>>,
     loaded: Vec<LoadedFile>,
-    /// Canonical paths.
-    frontmatter_seen: Vec<PathBuf>,
+    /// The best standing with which each file was added, by canonical path.
+    frontmatter_added: BTreeMap<PathBuf, Standing>,
     claims: Vec<Claim>,
 }
 
@@ -58,7 +63,7 @@ impl Loader {
         let project = Project::find(start, places, &mut files);
         let trust: Trust = stored(places, &mut files, &mut findings);
         Self {
-            reading: (project.dir.clone(), trust.grant(&project.dir).cloned()),
+            approvals: Approvals::new(&project.dir, &project, &trust),
             places: places.clone(),
             files,
             findings,
@@ -70,7 +75,7 @@ impl Loader {
             hooks: Vec::new(),
             plugins: Vec::new(),
             loaded: Vec::new(),
-            frontmatter_seen: Vec::new(),
+            frontmatter_added: BTreeMap::new(),
             claims: Vec::new(),
         }
     }
@@ -79,7 +84,7 @@ impl Loader {
     pub fn refuse_project(&mut self) {
         self.refused_by_host = true;
         self.trust = Trust::default();
-        self.reading.1 = None;
+        self.approvals = Approvals::new(&self.project.dir, &self.project, &self.trust);
     }
 
     pub fn project(&self) -> &Project {
@@ -98,18 +103,19 @@ impl Loader {
 
     /// Asks for a project setting, and gives the value that holds: this one once it is approved,
     /// and until then the one approved before, if any.
-    pub fn claim_setting(
+    pub fn claim_setting(&mut self, key: &str, value: Value, location: Location) -> Option<Value> {
+        self.claim_keyed(|_| key.to_owned(), value, location)
+    }
+
+    fn claim_keyed(
         &mut self,
-        key: String,
+        key_in: impl Fn(&Path) -> String,
         value: Value,
         location: Location,
     ) -> Option<Value> {
-        let held = match &self.reading.1 {
-            Some(grant) if grant.always => Some(value.clone()),
-            Some(grant) => grant.settings.get(&key).cloned(),
-            None => None,
-        };
+        let held = self.approvals.held(&location.file, &key_in, &value);
         let approved = held.as_ref() == Some(&value);
+        let key = key_in(&self.approvals.folder);
         self.claim(Claim { subject: Subject::Setting { key, value }, location, approved });
         held
     }
@@ -132,12 +138,12 @@ impl Loader {
         }
         // Last, so that no duplicate elsewhere can change a managed hook's options.
         self.hooks.sort_by_key(|hook| hook.source.level == Level::Policy);
-        let trust = match &self.reading.1 {
+        let trust = match &self.approvals.own {
             Some(grant) if grant.always => TrustState::Always,
             _ if self.claims.is_empty() => TrustState::NotNeeded,
             _ if self.refused_by_host => TrustState::RefusedByHost,
+            _ if self.claims.iter().all(|claim| claim.approved) => TrustState::Trusted,
             None => TrustState::Untrusted,
-            Some(_) if self.claims.iter().all(|claim| claim.approved) => TrustState::Trusted,
             Some(_) => TrustState::Changed,
         };
         Configuration {
@@ -160,12 +166,16 @@ impl Loader {
         self.files.read(path).map_err(|finding| self.findings.push(finding)).ok()?
     }
 
+    fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        self.files.list(folder).map_err(|finding| self.findings.push(finding)).unwrap_or_default()
+    }
+
     fn note_loaded(&mut self, path: &Path, level: Level, kind: FileKind, text: Option<Arc<str>>) {
         self.loaded.push(LoadedFile { path: path.to_owned(), level, kind, text });
     }
 
     fn source(&self, path: &Path, level: Level) -> Source {
-        let project_dir = self.reading.0.clone();
+        let project_dir = self.approvals.folder.clone();
         Source { path: path.to_owned(), level, plugin: None, scope: Scope::Always, project_dir }
     }
 
@@ -189,17 +199,16 @@ impl Loader {
         if !hook.source.level.needs_trust() {
             return None;
         }
-        let covers = |grant: &Grant| grant.always || grant.hooks.contains(&hook.fingerprint);
-        let approved = self.reading.1.as_ref().is_some_and(covers);
-        let subject =
-            Subject::Hook { fingerprint: hook.fingerprint.clone(), description: describe(hook) };
+        let approved = self.approvals.cover_hook(&hook.source.path, &hook.fingerprint);
+        let description = describe(hook, &self.hooks);
+        let subject = Subject::Hook { fingerprint: hook.fingerprint.clone(), description };
         self.claim(Claim { subject, location: hook.location.clone(), approved });
         (!approved).then(|| self.untrusted())
     }
 
     fn claim(&mut self, claim: Claim) {
         // An outer project's claims are approved there, not here.
-        if self.reading.0 == self.project.dir {
+        if self.approvals.folder == self.project.dir {
             self.claims.push(claim);
         }
     }
@@ -210,25 +219,10 @@ impl Loader {
             let reason = "the agent does not trust this project";
             return Obstacle::new(Cause::Untrusted, reason, "Trust the project in the agent");
         }
-        let remedy = format!("Run `{} trust` in {}", self.places.program, self.reading.0.display());
+        let remedy =
+            format!("Run `{} trust` in {}", self.places.program, self.approvals.folder.display());
         Obstacle::new(Cause::Untrusted, "it waits for your approval", remedy)
     }
-}
-
-/// What the user is asked to approve.
-fn describe(hook: &Hook) -> String {
-    let mut parts = vec![hook.event.to_string()];
-    if !hook.matcher.text().is_empty() {
-        parts.push(hook.matcher.text().to_owned());
-    }
-    parts.extend(hook.handler.rule.as_ref().map(|rule| format!("if {}", rule.text())));
-    parts.extend(hook.source.plugin.as_ref().map(|plugin| format!("(plugin {})", plugin.id)));
-    match &hook.source.scope {
-        Scope::Always => {}
-        Scope::Skill { name, .. } => parts.push(format!("(skill {name})")),
-        Scope::Agent { name } => parts.push(format!("(agent {name})")),
-    }
-    format!("{}: {}", parts.join(" "), hook.handler.action.summary())
 }
 
 fn stored<S: Stored>(places: &Places, files: &mut Files, findings: &mut Vec<Finding>) -> S {

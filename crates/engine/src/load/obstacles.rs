@@ -4,7 +4,7 @@ use crate::configuration::Settings;
 use crate::disabled::Disabled;
 use crate::handler::Action;
 use crate::hook::{Cause, Hook, Level, Obstacle};
-use crate::rule::wildcard_matches;
+use crate::rule::allows_url;
 
 const ASK_ADMINISTRATOR: &str = "Ask whoever manages this machine's policy";
 
@@ -15,10 +15,7 @@ pub fn switched_off(
     program: &str,
 ) -> Option<Obstacle> {
     let plugin = hook.source.plugin.as_ref();
-    let required_plugin = plugin.is_some_and(|plugin| {
-        settings.enabled_plugins.get(&plugin.id) == Some(&(true, Level::Policy))
-    });
-    let managed = hook.source.level == Level::Policy || required_plugin;
+    let managed = settings.is_managed(hook);
     let by_policy = |key: &str, location| {
         Some(Obstacle::new(Cause::Policy, format!("{key} is set at {location}"), ASK_ADMINISTRATOR))
     };
@@ -45,7 +42,7 @@ pub fn switched_off(
     }
     match (&hook.handler.action, &settings.allowed_urls) {
         (Action::Http(http), Some(patterns))
-            if !patterns.iter().any(|pattern| wildcard_matches(pattern, &http.url)) =>
+            if !patterns.iter().any(|pattern| allows_url(pattern, &http.url)) =>
         {
             let reason = "its address is not in allowedHttpHookUrls";
             Some(Obstacle::new(Cause::Policy, reason, "Add the address to that list"))

@@ -9,12 +9,14 @@ use serde_json::Value;
 use super::{Loader, Markdown};
 use crate::configuration::FileKind;
 use crate::document::{Document, Node};
-use crate::files::canonical;
+use crate::files::{canonical, is_missing};
 use crate::finding::{Finding, Location};
 use crate::hook::{Cause, Level, Obstacle, Plugin, Source};
 use crate::text::file_name;
 
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+/// Where a plugin's hooks are when its manifest does not say.
+pub const PLUGIN_HOOKS: &str = "hooks/hooks.json";
 
 /// A plugin that the host has found.
 #[derive(Clone, Debug)]
@@ -54,7 +56,7 @@ impl Loader {
         self.plugins.push(Arc::clone(&plugin));
         let mut reading = Reading { root, plugin, seen: Vec::new() };
 
-        let default = root.path.join("hooks/hooks.json");
+        let default = root.path.join(PLUGIN_HOOKS);
         self.add_hooks_file(&mut reading, &default, Location::start_of(&default));
         if let Some(manifest) = &manifest {
             for entry in one_or_many(manifest.root.get("hooks")) {
@@ -115,7 +117,7 @@ impl Loader {
                 "Start the path with ./",
             ));
         }
-        if !path.exists() {
+        if is_missing(&path) {
             let message = format!("{name:?} does not exist, so its hooks are not loaded");
             let remedy = "Add the file, or mend the path";
             self.findings.push(Finding::error(
@@ -131,7 +133,7 @@ impl Loader {
     fn add_hooks_file(&mut self, reading: &mut Reading<'_>, path: &Path, named_at: Location) {
         self.files.watch(path);
         let real = canonical(path);
-        if !path.exists()
+        if is_missing(path)
             || reading.seen.contains(&real)
             || !self.is_inside(reading, path, named_at)
         {
@@ -140,10 +142,10 @@ impl Loader {
         reading.seen.push(real);
         let Some(document) = self.read_json(path) else { return };
         self.note_loaded(path, reading.root.level, FileKind::Plugin, None);
-        let is_wrapped = self.check_wrapper(&document);
+        let is_reported = self.report_stray_events(&document);
         match document.root.get("hooks") {
             Some(events) => self.add_plugin_events(reading, &document, events),
-            None if is_wrapped && document.root.members().is_none_or(|m| !m.is_empty()) => {
+            None if !is_reported && document.root.members().is_none_or(|m| !m.is_empty()) => {
                 self.findings.push(Finding::error(
                     "missing-wrapper",
                     Location::start_of(path),
@@ -182,7 +184,9 @@ impl Loader {
     }
 
     fn is_inside(&mut self, reading: &Reading<'_>, path: &Path, named_at: Location) -> bool {
-        let inside = canonical(path).starts_with(canonical(&reading.root.path));
+        // What cannot be resolved cannot be read either, and reading it names the cause.
+        let root = canonical(&reading.root.path);
+        let inside = path.canonicalize().ok().is_none_or(|real| real.starts_with(root));
         if !inside {
             let message =
                 format!("{} leads outside the plugin, so it is not loaded", path.display());

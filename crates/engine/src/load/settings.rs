@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Loader;
 use super::project::{AGENTS_HOOKS, LOCAL_SETTINGS, SHARED_SETTINGS, has_claude_shape};
+use super::{Approvals, Loader};
 use crate::configuration::{Authority, FileKind};
 use crate::declaration::first_event;
 use crate::document::{Document, Node, parse_json};
@@ -16,6 +16,14 @@ use crate::hook::{Cause, Level, Obstacle};
 impl Loader {
     /// Adds every settings file that a session in this project reads.
     pub fn add_standard_settings(&mut self) {
+        if let Some(folder) = self.places.claude_variable.as_ref().filter(|it| it.is_relative()) {
+            self.findings.push(Finding::error(
+                "relative-config-dir",
+                Location::start_of(folder),
+                "CLAUDE_CONFIG_DIR is ignored, as any project could supply a relative one",
+                "Set it to an absolute path",
+            ));
+        }
         self.add_settings(&self.places.claude.join("settings.json"), Level::User);
         self.add_outer_project();
         self.add_project_settings();
@@ -30,7 +38,7 @@ impl Loader {
     /// Adds the system's managed policy.
     pub fn add_policy(&mut self) {
         self.add_settings(&self.places.policy.join("managed-settings.json"), Level::Policy);
-        for path in self.files.list(&self.places.policy.join("managed-settings.d")) {
+        for path in self.list(&self.places.policy.join("managed-settings.d")) {
             let hidden =
                 path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
             if !hidden && path.extension().is_some_and(|extension| extension == "json") {
@@ -43,24 +51,21 @@ impl Loader {
     /// Until they are, the trusted guards around them keep running.
     fn add_outer_project(&mut self) {
         let mut outer = self.project.outer.iter();
-        let Some((dir, grant)) =
-            outer.find_map(|dir| Some((dir.clone(), self.trust.grant(dir)?.clone())))
-        else {
-            return;
-        };
+        let Some(dir) = outer.find(|dir| self.trust.grant(dir).is_some()).cloned() else { return };
         let location = Location::start_of(&self.project.dir);
-        let key = "replaces the hooks of".to_owned();
-        if self.claim_setting(key, dir.to_string_lossy().into(), location).is_none() {
-            let inner = std::mem::replace(&mut self.reading, (dir, Some(grant)));
+        let replaced = dir.to_string_lossy().into();
+        if self.claim_setting("replaces the hooks of", replaced, location).is_none() {
+            let outer = Approvals::new(&dir, &self.project, &self.trust);
+            let inner = std::mem::replace(&mut self.approvals, outer);
             self.add_project_settings();
-            self.reading = inner;
+            self.approvals = inner;
         }
     }
 
     fn add_project_settings(&mut self) {
         // In the home folder, `.claude` is the user's.
         let Some(repository) = self.project.ancestry.last().cloned() else { return };
-        let dir = self.reading.0.clone();
+        let dir = self.approvals.folder.clone();
         let agents = self.agents_file(&dir.join(AGENTS_HOOKS));
         let replaced = agents.as_ref().filter(|(_, approved)| *approved).map(|_| {
             let reason = format!("{AGENTS_HOOKS} replaces the project's .claude hooks");
@@ -71,6 +76,12 @@ impl Loader {
             files.push((repository.join(LOCAL_SETTINGS), Level::Local));
         }
         files.push((dir.join(LOCAL_SETTINGS), Level::Local));
+        // These have no hooks, or the start folder would be the project, but their switches count.
+        let start = &self.project.ancestry[0];
+        if *start != dir && dir == self.project.dir {
+            files.push((start.join(SHARED_SETTINGS), Level::Project));
+            files.push((start.join(LOCAL_SETTINGS), Level::Local));
+        }
         for (path, level) in files {
             let is_loaded =
                 self.loaded.iter().any(|file| canonical(&file.path) == canonical(&path));
@@ -101,8 +112,8 @@ impl Loader {
             return None;
         }
         self.note_loaded(path, Level::Project, FileKind::Settings, Some(text));
-        let key = "hooks come from".to_owned();
-        let held = self.claim_setting(key, AGENTS_HOOKS.into(), Location::start_of(path));
+        let held =
+            self.claim_setting("hooks come from", AGENTS_HOOKS.into(), Location::start_of(path));
         Some((document, held.is_some()))
     }
 
@@ -123,7 +134,7 @@ impl Loader {
         let Some(members) = document.root.members() else {
             return self.misshapen(document, &document.root, "a settings file", "an object");
         };
-        self.check_wrapper(document);
+        self.report_stray_events(document);
         for member in members {
             let setting = Setting { document, level, key: &member.key, node: &member.value };
             match setting.key {
@@ -142,16 +153,16 @@ impl Loader {
         }
     }
 
-    /// Names events that stand beside `hooks` where they should be inside it.
-    pub(super) fn check_wrapper(&mut self, document: &Document) -> bool {
-        let Some(stray) = first_event(&document.root) else { return true };
+    /// Names events that stand beside `hooks` where they should be inside it, and says if any do.
+    pub(super) fn report_stray_events(&mut self, document: &Document) -> bool {
+        let Some(stray) = first_event(&document.root) else { return false };
         self.findings.push(Finding::error(
             "missing-wrapper",
             document.locate(&stray.key_span),
             format!("{} stands outside a \"hooks\" object, so it is not loaded", stray.key),
             r#"Wrap the events: {"hooks": {…}}"#,
         ));
-        false
+        true
     }
 
     fn apply_env(&mut self, setting: Setting<'_>) {
@@ -253,12 +264,10 @@ impl Loader {
         }
         // Keyed by file, since each of a project's files may give one setting its own value.
         let path = setting.document.path();
-        let file = path.strip_prefix(&self.reading.0).unwrap_or(path);
-        self.claim_setting(
-            format!("{} in {}", setting.key, file.display()),
-            value,
-            setting.location(),
-        )
+        let key_in = |folder: &Path| {
+            format!("{} in {}", setting.key, path.strip_prefix(folder).unwrap_or(path).display())
+        };
+        self.claim_keyed(key_in, value, setting.location())
     }
 
     fn misshapen(&mut self, document: &Document, node: &Node, what: &str, wanted: &str) {

@@ -31,6 +31,9 @@ const STRAGGLER_WAIT: Duration = Duration::from_millis(500);
 /// Every platform's pipes hold this much, so writing it cannot block.
 const PIPE_MINIMUM: usize = 4096;
 const CHUNK: usize = 16 * 1024;
+/// How many signs that are ready are still taken after the deadline. If this process was held up,
+/// as by a suspend, the hook may have answered in time.
+const LATE_SIGNS: usize = 16;
 /// How soon a cancelled hook is ended.
 const CANCEL_DELAY: Duration = Duration::from_millis(50);
 
@@ -152,13 +155,15 @@ impl Running {
         detaches: fn(&str) -> bool,
     ) -> Output {
         let deadline = Instant::now() + timeout;
+        let mut late_signs = 0..LATE_SIGNS;
         loop {
             if cancel.is_cancelled() {
                 return Ending::Cancelled.into();
             }
             let until = self.exit.as_ref().map_or(deadline, |(_, at)| *at + STRAGGLER_WAIT);
             let left = until.saturating_duration_since(Instant::now());
-            if left.is_zero() || (self.exit.is_some() && self.open_streams == 0) {
+            let is_over = left.is_zero() && late_signs.next().is_none();
+            if is_over || (self.exit.is_some() && self.open_streams == 0) {
                 return self.output(timeout);
             }
             match self.watch.next(left.min(CANCEL_DELAY)) {

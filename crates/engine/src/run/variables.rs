@@ -10,7 +10,7 @@ use hookrig_protocol::Event;
 
 use super::Runner;
 use crate::hook::{Hook, Source};
-use crate::store::{create_private_folder, private_file};
+use crate::private::{create_private_folder, private_file};
 
 const ENV_FOLDER: &str = "env";
 /// The events whose hooks get a `CLAUDE_ENV_FILE`, in the order in which the files are run.

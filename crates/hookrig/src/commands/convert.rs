@@ -90,7 +90,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let written = if args.dry_run { None } else { conversion.write()? };
     let report = &conversion.report;
     let text =
-        if args.json { render::json(report) } else { render::convert::text(report, written) };
+        if args.json { render::json(report)? } else { render::convert::text(report, written) };
     render::print(&text)?;
     Ok(match report.status {
         Status::Supported | Status::Partial => ExitCode::SUCCESS,

@@ -33,7 +33,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     discovery.approximate |= args.approximate;
     let report = Report::new(&discovery, &discovery.load());
     let text = if args.json {
-        render::json(&report)
+        render::json(&report)?
     } else {
         render::doctor::text(&report, &discovery.places.home)
     };

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use hookrig_engine::configuration::TrustState;
-use hookrig_engine::text::counted;
+use hookrig_engine::text::{counted, one_line};
 
 use super::Profile;
 use crate::render::print;
@@ -27,7 +27,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let discovery = args.profile.discovery()?;
     let binary = std::env::current_exe().context("cannot find this program's own file")?;
     let folder = hookrig_omp::install::install(&discovery.folders, &binary)?;
-    print(&format!("Installed in {}\n", folder.display()))?;
+    print(&format!("Installed in {}\n", one_line(&folder.to_string_lossy())))?;
 
     let configuration = discovery.load();
     let running = configuration.runnable().count();

@@ -41,6 +41,6 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         Some(Subject::Input { event }) => schema::input(event),
         Some(Subject::Output { event }) => schema::output(event),
     };
-    render::print(&render::json(&schema))?;
+    render::print(&render::json(&schema)?)?;
     Ok(ExitCode::SUCCESS)
 }

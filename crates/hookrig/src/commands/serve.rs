@@ -41,7 +41,7 @@ fn slash_command(words: &str, discovery: &Discovery, configuration: &Configurati
         [] | ["doctor"] => {
             render::without_colour(&render::doctor::text(&report(), &discovery.places.home))
         }
-        ["doctor", "--json"] => render::json(&report()),
+        ["doctor", "--json"] => render::json(&report()).unwrap_or_else(|error| error.to_string()),
         ["log"] => log(configuration, |entries| {
             render::log::text(&entries[entries.len().saturating_sub(super::log::SHOWN)..])
         }),

@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use anyhow::bail;
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::disabled::Disabled;
-use hookrig_engine::hook::Level;
 use hookrig_engine::store::Stored;
 use hookrig_engine::text::one_line;
 
@@ -44,13 +43,16 @@ pub fn disable(args: &DisableArgs) -> anyhow::Result<ExitCode> {
     let (state, name) = (&configuration.places.state, &args.name);
     let plugins = plugin_ids(&configuration, name);
     let hooks: Vec<_> = configuration.hooks.iter().filter(|hook| hook.id() == name).collect();
+    let settings = &configuration.settings;
+    let is_managed = plugins.iter().any(|id| settings.requires_plugin(id))
+        || hooks.iter().any(|hook| settings.is_managed(hook));
     let what = match hooks.first() {
+        _ if is_managed => {
+            bail!("this machine's managed policy requires {name}, so it cannot be disabled")
+        }
         _ if !plugins.is_empty() => {
             Disabled::update(state, |disabled| disabled.plugins.extend(plugins.clone()))?;
             format!("the hooks of {}", Vec::from_iter(plugins).join(" and "))
-        }
-        Some(_) if hooks.iter().any(|hook| hook.source.level == Level::Policy) => {
-            bail!("{name} comes from this machine's managed policy, and cannot be disabled")
         }
         Some(hook) => {
             Disabled::update(state, |disabled| disabled.hooks.insert(hook.fingerprint.clone()))?;

@@ -18,7 +18,7 @@ use crate::render::{print, shown_path};
 /// Review and approve the hooks and settings that a project declares
 ///
 /// Approval covers the declarations as they are now, and not the scripts that they call. Exits
-/// with 1 if you decline, or if there is no terminal to ask on.
+/// with 1 if you decline, or if stdin gives no answer.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -62,7 +62,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let configuration = discovery.load();
-    let project = &configuration.project_dir;
+    // The project around a folder that is gone is another one.
+    let project =
+        if discovery.start.exists() { &configuration.project_dir } else { &discovery.start };
     let name = one_line(&project.to_string_lossy()).into_owned();
     if args.revoke {
         let revoked =

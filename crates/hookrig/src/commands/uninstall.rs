@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use hookrig_engine::text::one_line;
 use hookrig_omp::install;
 
 use super::Profile;
@@ -24,7 +25,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let folders = args.profile.discovery()?.folders;
     let outcome = if install::uninstall(&folders)? { "Removed" } else { "Nothing to remove at" };
-    print(&format!("{outcome} {}\n", install::folder(&folders).display()))?;
+    print(&format!("{outcome} {}\n", one_line(&install::folder(&folders).to_string_lossy())))?;
     if install::packaged(&folders).is_some() {
         eprintln!("hookrig is installed as an OMP package: run `omp plugin uninstall hookrig`.");
     }

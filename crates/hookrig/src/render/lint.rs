@@ -40,7 +40,7 @@ pub fn json(findings: &[Finding], cwd: &Path) -> String {
         let (file, line) = (relative(&location.file, cwd), location.line);
         json!({"rule": rule, "severity": severity, "file": file, "line": line, "message": message, "remedy": remedy})
     };
-    super::json(&json!({"findings": findings.iter().map(describe).collect::<Vec<_>>()}))
+    super::json_value(&json!({"findings": findings.iter().map(describe).collect::<Vec<_>>()}))
 }
 
 fn relative(file: &Path, cwd: &Path) -> String {

@@ -44,11 +44,13 @@ pub fn without_colour(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }
 
-pub fn json(value: &impl serde::Serialize) -> String {
-    let text = serde_json::to_string_pretty(value);
-    let text =
-        text.unwrap_or_else(|error| serde_json::json!({"error": error.to_string()}).to_string());
-    printable_json(&text) + "\n"
+/// Fails for a path that is not Unicode.
+pub fn json(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    Ok(printable_json(&serde_json::to_string_pretty(value)?) + "\n")
+}
+
+pub fn json_value(value: &serde_json::Value) -> String {
+    printable_json(&format!("{value:#}")) + "\n"
 }
 
 /// A path as short as it can be from the project or the home folder, and safe for a terminal.

@@ -139,3 +139,16 @@ fn a_script_that_cannot_run_converts_with_lints_warning() {
         assert_eq!(report["status"], "supported");
     }
 }
+
+#[test]
+fn the_settings_in_a_claude_folder_are_never_shipped() {
+    let scratch = Scratch::new(&json!({
+        "own/.claude/settings.json": {"env": {"TOKEN": "secret"}},
+        "own/.claude/team.json": on_stop("hookrig run x"),
+        "own/.claude/skills/a/SKILL.md": "",
+    }));
+    assert!(scratch.convert("own/.claude --out out", 1).contains("is not a plugin"));
+    let report = scratch.report("own/.claude/team.json --include . --out out", 0);
+    assert_eq!(scratch.copied("out"), ["skills/a/SKILL.md"]);
+    assert!(rows(&report["problems"], &["rule"]).contains(&"needs-hookrig".to_owned()));
+}

@@ -88,6 +88,25 @@ fn guards_that_eval_can_pass_are_pointed_out() {
     assert!(is_warned(json!([group("Bash")])));
     assert!(!is_warned(json!([group("Bash"), group("eval")])));
     assert!(!is_warned(json!([group("Read")])));
+
+    let beside_a_listener = Scratch::new(&json!({
+        USER: {"hooks": {"PreToolUse": [group("Bash")]}},
+        "home/.omp/plugins/installed_plugins.json": {"plugins": {"a@b": [{"installPath": "<<root>>/a"}]}},
+        "a/hooks/hooks.json": {"hooks": {"PreToolUse": [group("*")]}},
+    }));
+    assert!(column(&beside_a_listener.doctor()["warnings"], "rule").contains(&"eval-unguarded"));
+}
+
+#[test]
+fn a_matcher_that_can_fit_no_call_is_named() {
+    let mut ruled = group("Edit");
+    ruled["hooks"][0]["if"] = "Bash(git *)".into();
+    let groups = json!([group("web_search"), group("apply_patch"), ruled, group("hub")]);
+    let report = Scratch::new(&json!({USER: {"hooks": {"PreToolUse": groups}}})).doctor();
+    assert_eq!(
+        column(&report["will_not_run"], "remedy"),
+        ["Write WebSearch", "Write Edit", "Add Bash to the matcher"]
+    );
 }
 
 #[test]

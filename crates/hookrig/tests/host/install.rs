@@ -56,3 +56,29 @@ fn a_folder_that_is_not_ours_is_left_alone() {
     }
     assert_eq!(fs::read_to_string(scratch.path(INSTALLED).join("index.ts")).unwrap(), "mine");
 }
+
+#[test]
+fn an_unpacked_source_is_left_alone() {
+    let scratch = Scratch::new(&json!({
+        format!("{INSTALLED}/package.json"): {"name": "hookrig", "version": "0.1.0"},
+        format!("{INSTALLED}/Cargo.toml"): "",
+    }));
+    assert!(scratch.fail("uninstall").contains("move it away"));
+}
+
+#[test]
+fn a_package_that_omp_leaves_out_is_named() {
+    for (file, switch) in [
+        (
+            "home/.omp/plugins/omp-plugins.lock.json",
+            json!({"plugins": {"hookrig": {"enabled": false}}}),
+        ),
+        ("project/.omp/plugin-overrides.json", json!({"disabled": ["hookrig"]})),
+    ] {
+        let scratch = Scratch::new(&json!({
+            "home/.omp/plugins/node_modules/hookrig/package.json": {"name": "hookrig", "version": "0.1.0"},
+            file: switch,
+        }));
+        assert_eq!(column(&scratch.doctor()["warnings"], "rule"), ["package-disabled"], "{file}");
+    }
+}

@@ -109,3 +109,24 @@ fn other_extensions_that_do_the_same_work_are_named() {
         assert!(text.contains(wanted), "{wanted}: {text}");
     }
 }
+
+#[test]
+fn naming_the_usual_config_folder_opts_in_as_it_does_for_omp() {
+    let scratch = with_kit(CLAUDE_REGISTRY);
+    let mut doctor = scratch.command("doctor --json");
+    let report = stdout(doctor.env("CLAUDE_CONFIG_DIR", scratch.path("home/.claude")));
+    assert_eq!(running(&serde_json::from_str(&report).unwrap()), ["kit-hook"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_cannot_be_reached_is_named() {
+    let scratch = Scratch::new(&json!({OMP_REGISTRY: registry("kit"), "kit/.keep": ""}));
+    // A link to itself fails for root too, as a missing permission would not.
+    for name in ["hooks", "skills"] {
+        std::os::unix::fs::symlink(name, scratch.path("kit").join(name)).unwrap();
+    }
+    let report = String::from_utf8(scratch.command("doctor").output().unwrap().stdout).unwrap();
+    assert!(report.contains("this file cannot be read"), "{report}");
+    assert!(report.contains("this folder cannot be read"), "{report}");
+}

@@ -107,3 +107,75 @@ fn the_first_trust_format_opens_and_an_unknown_one_is_left_alone() {
     assert_eq!(fs::read_to_string(scratch.path(TRUST_FILE)).unwrap(), r#"{"version": 99}"#);
     assert!(column(&scratch.doctor()["warnings"], "rule").contains(&"unreadable-state"));
 }
+
+const SKILL: &str = "---\nhooks: {Stop: [{hooks: [{type: command, command: of-skill}]}]}\n---\n";
+
+#[test]
+fn what_was_approved_at_the_root_holds_in_its_subfolders() {
+    let scratch = Scratch::new(&json!({
+        "project/.claude/skills/guard/SKILL.md": SKILL,
+        "project/.claude/settings.local.json": {"env": {"A": "1"}},
+        "project/sub/.claude/skills/other/SKILL.md": "no hooks",
+    }));
+    scratch.run("trust --yes");
+    let report = scratch.doctor_in("project/sub");
+    assert_eq!((&report["trust"], running(&report)), (&json!("trusted"), vec!["of-skill"]));
+
+    scratch.run("trust --always --yes");
+    scratch.write("project/sub/.claude/settings.json", &on_stop(&["inner"]));
+    assert_eq!(running(&scratch.doctor_in("project/sub")), ["of-skill"]);
+}
+
+#[test]
+fn the_start_folders_switches_count_though_it_is_not_the_project() {
+    let scratch = Scratch::new(&json!({
+        PROJECT: on_stop(&["guard"]),
+        "project/sub/.claude/settings.local.json": {"env": {"A": "1"}},
+    }));
+    assert!(scratch.run("trust --yes sub").contains("env.A in sub/.claude/settings.local.json"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_projects_link_does_not_take_over_the_users_skill() {
+    let scratch = Scratch::new(&json!({
+        "home/.agents/skills/guard/SKILL.md": SKILL,
+        "project/.claude/skills/.keep": "",
+    }));
+    let link = scratch.path("project/.claude/skills/guard");
+    std::os::unix::fs::symlink(scratch.path("home/.agents/skills/guard"), link).unwrap();
+    let report = scratch.doctor();
+    assert_eq!((&report["trust"], running(&report)), (&json!("not-needed"), vec!["of-skill"]));
+    assert_eq!(report["will_not_run"], json!([]));
+}
+
+#[test]
+fn a_copy_that_would_weaken_the_users_guard_says_so() {
+    let copy = json!({"type": "command", "command": "guard", "async": true});
+    let scratch = Scratch::new(
+        &json!({USER: on_stop(&["guard"]), PROJECT: {"hooks": {"Stop": [{"hooks": [copy]}]}}}),
+    );
+    let shown = scratch.run("trust --yes");
+    assert!(shown.contains("Stop (async true) (in place of yours at "), "{shown}");
+}
+
+#[test]
+fn a_relative_config_folder_is_not_the_users() {
+    let scratch = Scratch::new(&json!({"project/own/settings.json": on_stop(&["planted"])}));
+    let report = scratch.command("doctor").env("CLAUDE_CONFIG_DIR", "own").output().unwrap();
+    let report = String::from_utf8(report.stdout).unwrap();
+    assert!(report.contains("CLAUDE_CONFIG_DIR is ignored") && !report.contains("planted"));
+}
+
+#[test]
+fn revoking_a_deleted_folder_spares_the_project_around_it() {
+    let scratch = Scratch::new(&json!({
+        PROJECT: on_stop(&["guard"]),
+        "project/sub/.claude/settings.json": on_stop(&["inner"]),
+    }));
+    scratch.run("trust --yes");
+    scratch.run("trust --yes sub");
+    fs::remove_dir_all(scratch.path("project/sub")).unwrap();
+    assert!(scratch.run("trust --revoke sub").ends_with("sub is no longer trusted.\n"));
+    assert_eq!(running(&scratch.doctor()), ["guard"]);
+}

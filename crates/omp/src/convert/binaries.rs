@@ -31,12 +31,6 @@ pub fn choose(request: &Request) -> Result<BTreeMap<String, PathBuf>, ConvertErr
     Ok(binaries)
 }
 
-/// Where the extension looks for a platform's engine.
-pub fn path(platform: &str) -> PathBuf {
-    let name = if platform.starts_with("win32") { "hookrig.exe" } else { "hookrig" };
-    ["bin", platform, name].iter().collect()
-}
-
 fn header(file: &Path) -> Result<Vec<u8>, ConvertError> {
     let mut header = Vec::new();
     if file.metadata().map_err(failed("read", file))?.is_file() {

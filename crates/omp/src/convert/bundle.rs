@@ -1,7 +1,6 @@
 //! `bundle.json`: the hooks of a converted extension, and how its engine loads them.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
@@ -11,7 +10,7 @@ use hookrig_engine::files::{canonical, read_text};
 use hookrig_engine::finding::Finding;
 use hookrig_engine::hook::{Cause, Plugin};
 use hookrig_engine::load::Loader;
-use hookrig_engine::text::file_name;
+use hookrig_engine::text::{file_name, sha256};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -91,8 +90,8 @@ impl Bundle {
 
     /// Where it keeps transcripts and environment files. Two engines must not write the same ones.
     pub fn sessions(&self, places: &Places) -> PathBuf {
-        let place = BuildHasherDefault::<DefaultHasher>::default().hash_one(&self.folder);
-        let name = format!("{}-{place:016x}", file_name(&self.contents.name));
+        let place = sha256(self.folder.as_os_str().as_encoded_bytes());
+        let name = format!("{}-{place:.16}", file_name(&self.contents.name));
         places.state.join(crate::transcript::CONVERTED_SESSIONS).join(name)
     }
 

@@ -85,7 +85,7 @@ impl Conversion {
         if request.source_name.as_deref().is_some_and(is_unfit) {
             return refused("--source-name needs a name, on one line");
         }
-        let source = Source::find(request)?;
+        let source = Source::find(request, places)?;
         let root = &source.root;
         let destination =
             request.out.as_ref().map(|out| Destination::check(out, root)).transpose()?;

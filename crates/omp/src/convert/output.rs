@@ -8,8 +8,8 @@ use std::thread;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Conversion, ConvertError, binaries, bundle, failed, report};
-use crate::extension::SOURCES;
+use super::{Conversion, ConvertError, bundle, failed, report};
+use crate::extension::{SOURCES, binary_path_on};
 use crate::wire::VERSION;
 
 const ENTRY_POINT: &str = include_str!("../../../../extension/converted.ts");
@@ -19,7 +19,7 @@ const COPIERS: usize = 4;
 pub fn write(conversion: &Conversion, folder: &Path) -> Result<(), ConvertError> {
     write_program(conversion, folder).map_err(failed("write in", folder))?;
     for (platform, binary) in &conversion.binaries {
-        let copy = folder.join(binaries::path(platform));
+        let copy = folder.join(binary_path_on(platform));
         let install = || {
             fs::create_dir_all(copy.parent().unwrap_or(folder))?;
             let mut file = File::create_new(&copy)?;

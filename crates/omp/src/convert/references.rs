@@ -22,6 +22,11 @@ const LONGEST_PATH: usize = 4096;
 pub fn check(hook: &Hook, source: &Source, home: &Path, report: &mut Report) {
     let Action::Command(command) = &hook.handler.action else { return };
     let mut faults = Vec::new();
+    if command.text.split_whitespace().next() == Some("hookrig") {
+        let message = "this command needs hookrig on each user's PATH".to_owned();
+        let remedy = "Start the script with its interpreter instead".to_owned();
+        faults.push((Severity::Warning, "needs-hookrig", message, remedy));
+    }
     for text in std::iter::once(&command.text).chain(command.args.iter().flatten()) {
         let remedy = "Write ${CLAUDE_PLUGIN_ROOT} for it, and select the file with --include";
         let roots = [&source.root, &source.typed_root];

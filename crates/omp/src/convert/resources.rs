@@ -79,8 +79,10 @@ impl Walk<'_> {
             return Ok(());
         }
         fields::list_binding_folder(&path, self.report);
+        // The root may be `.claude` itself.
+        let from_above = Path::new(self.source.root.file_name().unwrap_or_default()).join(&path);
         let is_declaration = self.declarations.contains(&path.as_path())
-            || DECLARATIONS.iter().any(|end| path.ends_with(end));
+            || DECLARATIONS.iter().any(|end| from_above.ends_with(end));
         let exclusion = if is_declaration { Some(Exclusion::Declaration) } else { by_name };
         let is_forced =
             is_forced || (is_named && exclusion.is_some_and(Exclusion::yields_to_include));

@@ -4,16 +4,13 @@ use std::path::{Component, Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::environment::Places;
-use hookrig_engine::files::Files;
+use hookrig_engine::files::{Files, canonical};
 use hookrig_engine::hook::Level;
-use hookrig_engine::load::{Loader, MANIFEST, PluginRoot};
+use hookrig_engine::load::{Loader, MANIFEST, PLUGIN_HOOKS, PluginRoot};
+use hookrig_engine::target::could_be_plugin;
 
 use super::report::SourceKind;
 use super::{ConvertError, Request, failed, refused};
-
-/// A folder with none of these is no plugin.
-const PLUGIN_PARTS: [&str; 5] =
-    [".claude-plugin", "hooks/hooks.json", "skills", "commands", "agents"];
 
 pub struct Source {
     pub kind: SourceKind,
@@ -28,7 +25,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn find(request: &Request) -> Result<Self, ConvertError> {
+    pub fn find(request: &Request, places: &Places) -> Result<Self, ConvertError> {
         let resolve = |path: &Path| path.canonicalize().map_err(failed("open", path));
         let absolute = |path: &Path| std::path::absolute(path).map_err(failed("open", path));
         let mut typed = absolute(&request.source)?;
@@ -51,9 +48,9 @@ impl Source {
             if root != path {
                 return refused("a plugin is its own source root; leave --source-root out");
             }
-            if !PLUGIN_PARTS.iter().any(|part| path.join(part).symlink_metadata().is_ok()) {
+            if path == canonical(&places.claude) || !could_be_plugin(&path) {
                 return refused(format!(
-                    "{} is not a plugin: it has no {MANIFEST} and no hooks/hooks.json. \
+                    "{} is not a plugin, which has a {MANIFEST} or a {PLUGIN_HOOKS}. \
                      Name a plugin's folder, or a settings file such as .claude/settings.json",
                     path.display()
                 ));

@@ -126,8 +126,7 @@ impl Discovery {
     }
 
     fn add_frontmatter(&self, loader: &mut Loader) {
-        // Each owner's OMP folder and Claude folder. The user's come first, so that a file which a
-        // project only links to stays the user's.
+        // Each owner's OMP folder and Claude folder.
         let mut owners =
             vec![(Level::User, self.folders.agent.clone(), self.places.claude.clone())];
         let mut skill_parents = vec![(Level::User, self.places.home.join(".agents"))];
@@ -157,6 +156,9 @@ impl Discovery {
         }
         let repository = loader.project().ancestry.last().map(|root| canonical(root));
         for file in &self.extra_skills {
+            if loader.files.was_looked_at(file) {
+                continue;
+            }
             let is_the_projects =
                 repository.as_ref().is_some_and(|root| canonical(file).starts_with(root));
             let level = if is_the_projects { Level::Project } else { Level::User };

@@ -24,7 +24,7 @@ pub fn switches(discovery: &Discovery, loader: &mut Loader) -> Switches {
     let providers = providers(discovery, loader);
     let is_off = |name: &str| providers.disabled.iter().any(|other| other == name);
     let is_on = |name: &str| providers.enabled.iter().any(|other| other == name);
-    let config_dir_is_set = discovery.places.claude != discovery.places.home.join(".claude");
+    let config_dir_is_set = discovery.places.claude_variable.is_some();
     let opted_in = [PLUGINS, "claude", "*", "all"].into_iter().any(is_on)
         || (config_dir_is_set && !is_off("claude"));
     let config = discovery.folders.agent.join("config.yml");
@@ -45,7 +45,8 @@ pub fn switches(discovery: &Discovery, loader: &mut Loader) -> Switches {
     }
 }
 
-/// OMP's own answer counts, since it knows overlays, unless an unapproved project had a say in it.
+/// The user's lists, and the project's once approved. OMP gives its own only where an overlay on
+/// its command line has a say, and the project has none.
 fn providers(discovery: &Discovery, loader: &mut Loader) -> Providers {
     let agent = &discovery.folders.agent;
     let user = ["config.yml", "config.yaml", "settings.json"]
@@ -56,7 +57,6 @@ fn providers(discovery: &Discovery, loader: &mut Loader) -> Providers {
         KEYS.map(|key| user.as_ref().and_then(|config| list(config, key)).unwrap_or_default());
 
     let own = &discovery.folders.project_folder;
-    let mut all_approved = true;
     for name in [
         ".claude/settings.json".to_owned(),
         format!("{own}/settings.json"),
@@ -70,32 +70,26 @@ fn providers(discovery: &Discovery, loader: &mut Loader) -> Providers {
                 continue;
             };
             let held = loader.claim_setting(
-                format!("{key} in {name}"),
-                wanted.clone().into(),
+                &format!("{key} in {name}"),
+                wanted.into(),
                 Location::start_of(&path),
             );
-            all_approved &= held == Some(wanted.into());
             if let Some(held) = held {
                 *current = names(&held, discovery);
             }
         }
     }
     let [enabled, disabled] = lists;
-    discovery
-        .host
-        .providers
-        .clone()
-        .filter(|_| all_approved)
-        .unwrap_or(Providers { enabled, disabled })
+    discovery.host.providers.clone().unwrap_or(Providers { enabled, disabled })
 }
 
 /// A YAML or JSON file of OMP's. OMP reports the broken ones itself.
 fn read(loader: &mut Loader, path: &Path) -> Option<Value> {
     let text = loader.files.read(path).ok()??;
-    if text.contains("abledProviders") {
-        serde_saphyr::from_str(&text).ok()
+    if path.extension().is_some_and(|extension| extension == "json") {
+        serde_json::from_str(&text).ok()
     } else {
-        Some(Value::Null)
+        serde_saphyr::from_str(&text).ok()
     }
 }
 
@@ -111,7 +105,7 @@ fn names(list: &Value, discovery: &Discovery) -> Vec<String> {
         let in_home = folder
             .strip_prefix('~')
             .map(|rest| discovery.places.home.join(rest.trim_start_matches('/')));
-        discovery.start.starts_with(in_home.unwrap_or_else(|| folder.into()))
+        discovery.start.starts_with(in_home.unwrap_or_else(|| discovery.start.join(folder)))
     };
     let entries = list.as_array().into_iter().flatten().flat_map(|entry| match entry.as_str() {
         Some(name) => vec![name.to_owned()],

@@ -66,7 +66,7 @@ pub fn plugin_roots(discovery: &Discovery, loader: &mut Loader) -> Vec<PluginRoo
             // Its folder is approved too, as a plugin's commands lead wherever that is.
             let (key, folder) =
                 (format!("plugin {}", plugin.id), root.path.to_string_lossy().into_owned());
-            if loader.claim_setting(key, folder.clone().into(), plugin.location)
+            if loader.claim_setting(&key, folder.clone().into(), plugin.location)
                 == Some(folder.into())
             {
                 roots.retain(|other| other.id != root.id || other.level == Level::Project);
@@ -113,7 +113,7 @@ fn read(loader: &mut Loader, path: &Path) -> Vec<Installed> {
     let Some(document) = loader.read_json(path) else { return Vec::new() };
     let mut installed = Vec::new();
     for member in document.root.get("plugins").and_then(Node::members).unwrap_or_default() {
-        for entry in member.value.items().unwrap_or(std::slice::from_ref(&member.value)) {
+        for entry in member.value.one_or_many() {
             let text = |key: &str| entry.get(key).and_then(Node::as_str);
             let location = document.locate(&entry.span);
             let Some(path) = text("installPath") else {

@@ -2,15 +2,16 @@
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::files::is_executable;
-use hookrig_engine::finding::{Severity, nearest};
+use hookrig_engine::finding::Severity;
 use hookrig_engine::hook::{Cause, Hook, Obstacle};
+use hookrig_engine::rule::Rule;
 use hookrig_engine::select::could_match;
 use hookrig_protocol::Event;
 
 use super::Warning;
 use crate::discovery::Discovery;
 use crate::install::{self, Installation};
-use crate::tools::CLAUDE_NAMES;
+use crate::tools::{CLAUDE_NAMES, omp_name};
 use crate::wire::VERSION;
 
 /// Claude Code's tools that no call of OMP's is translated to.
@@ -64,10 +65,16 @@ fn installation_fault(discovery: &Discovery) -> Option<Warning> {
         return error("not-installed", message, "Run `hookrig install`");
     };
     let Installation { folder, version } = &installation;
-    let remedy = if *folder == install::folder(&discovery.folders) {
-        "Run `hookrig install`"
-    } else {
+    let is_package = *folder != install::folder(&discovery.folders);
+    if is_package && let Some(file) = install::package_switch(&discovery.folders, &discovery.start)
+    {
+        let message = format!("{} disables hookrig, so OMP runs no hook", file.display());
+        return error("package-disabled", message, "Enable it in that file");
+    }
+    let remedy = if is_package {
         "Repeat its `omp install` with `--force`"
+    } else {
+        "Run `hookrig install`"
     };
     match installation.engine() {
         Some(engine) if !is_executable(&engine) => {
@@ -96,19 +103,21 @@ fn installation_fault(discovery: &Discovery) -> Option<Warning> {
 }
 
 fn unguarded_eval(configuration: &Configuration) -> Option<Warning> {
-    let guards = |name: &str| {
-        configuration
-            .runnable()
-            .any(|hook| hook.event == Event::PreToolUse && could_match(hook, &[name]))
-    };
-    let guarded: Vec<_> =
-        ["Bash", "Edit", "Write"].into_iter().filter(|name| guards(name)).collect();
+    let guards = configuration.runnable().filter(|hook| hook.event == Event::PreToolUse);
+    let (see_eval, miss_eval): (Vec<_>, Vec<_>) =
+        guards.partition(|hook| could_match(hook, &["eval"]));
+    // A plugin that listens to every tool does not stand in for another's guard.
+    let is_covered = see_eval
+        .iter()
+        .any(|hook| hook.source.plugin.is_none() || !hook.matcher.matches_everything());
+    let is_guarded = |name: &&str| miss_eval.iter().any(|hook| could_match(hook, &[name]));
+    let guarded: Vec<_> = ["Bash", "Edit", "Write"].into_iter().filter(is_guarded).collect();
     let message = format!(
         "OMP's eval tool can run programs and write files without a tool call, so your {} guards would not see that",
         guarded.join(", "),
     );
     let remedy = "Add a PreToolUse hook with the matcher \"eval\", or set tools.approval.eval to prompt or deny in OMP's config.yml";
-    (!guarded.is_empty() && !guards("eval"))
+    (!guarded.is_empty() && !is_covered)
         .then(|| Warning::general("eval-unguarded", message, remedy))
 }
 
@@ -125,12 +134,28 @@ pub fn never_matches(hook: &Hook) -> Option<Obstacle> {
     if !hook.event.is_about_one_call() {
         return None;
     }
-    let by_rule = hook.handler.rule.as_ref().map(|rule| vec![rule.tool().to_owned()]);
+    let rule_tool = hook.handler.rule.as_ref().map(Rule::tool);
+    let has_other_names = |tool: &str| {
+        matches!(tool, "Agent" | "Task")
+            || hook.matcher.matches("hub")
+            || hook.matcher.matches("debug")
+    };
+    if let Some(tool) =
+        rule_tool.filter(|tool| !hook.matcher.matches(tool) && !has_other_names(tool))
+    {
+        let reason = format!("its rule is for {tool}, which its matcher leaves out");
+        return unsupported(reason, format!("Add {tool} to the matcher"));
+    }
+    let by_rule = rule_tool.map(|tool| vec![tool.to_owned()]);
     let names = by_rule.or_else(|| hook.matcher.names().map(<[String]>::to_vec))?;
     // Any other name may be an MCP tool's, or an extension's.
     let respelt = |name: &str| {
-        nearest(name, CLAUDE_NAMES)
-            .filter(|known| *known != name && known.eq_ignore_ascii_case(name))
+        let by_case = CLAUDE_NAMES.into_iter().find(|known| known.eq_ignore_ascii_case(name));
+        let by_omp = CLAUDE_NAMES.into_iter().find(|known| omp_name(known) == name);
+        by_case
+            .or(by_omp)
+            .or((name == "apply_patch").then_some("Edit"))
+            .filter(|known| *known != name)
     };
     let is_absent =
         |name: &String| ABSENT_TOOLS.contains(&name.as_str()) || respelt(name).is_some();

@@ -105,17 +105,21 @@ fn converted_twins(folder: &Path, configuration: &Configuration) -> Vec<Warning>
             && copy.matcher == hook.matcher.text()
             && copy.summary == hook.handler.action.summary()
     };
+    let is_copied = |hook: &Hook| declarations.iter().any(|copy| is_twin(hook, copy));
+    // To switch off a plugin of which the copy lacks a part would lose that part.
+    let is_copied_whole = |plugin: &Plugin| {
+        let is_its =
+            |hook: &Hook| hook.source.plugin.as_ref().is_some_and(|own| own.id == plugin.id);
+        configuration.runnable().all(|hook| !is_its(hook) || is_copied(hook))
+    };
     let mut twins = BTreeSet::new();
-    for hook in configuration.runnable() {
-        match &hook.source.plugin {
-            Some(plugin) if Some(&plugin.name) == source.plugin.as_ref() => {
-                twins.insert((format!("the plugin {}", plugin.id), plugin.id.as_str()));
+    for hook in configuration.runnable().filter(|hook| is_copied(hook)) {
+        twins.insert(match &hook.source.plugin {
+            Some(plugin) if is_copied_whole(plugin) => {
+                (format!("the plugin {}", plugin.id), plugin.id.as_str())
             }
-            _ if declarations.iter().any(|copy| is_twin(hook, copy)) => {
-                twins.insert((format!("the {} hook {}", hook.event, hook.label()), hook.id()));
-            }
-            _ => {}
-        }
+            _ => (format!("the {} hook {}", hook.event, hook.label()), hook.id()),
+        });
     }
     let warning = |(what, name): (String, &str)| {
         let message = format!("{what} runs twice, as {place} is a converted copy of it");

@@ -1,7 +1,8 @@
 //! Fills a few facts out into an event's whole input.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use hookrig_engine::files::tidy;
 use hookrig_protocol::Event;
 use serde_json::{Map, Value, json};
 
@@ -228,14 +229,7 @@ fn expansion(prompt: &str) -> Value {
 /// As agents give it to hooks: absolute, with `~` and `..` resolved.
 fn resolved(path: &str, cwd: &Path, home: &Path) -> PathBuf {
     let whole = path.strip_prefix("~/").map_or_else(|| cwd.join(path), |rest| home.join(rest));
-    let mut resolved = PathBuf::new();
-    for component in whole.components() {
-        match component {
-            Component::ParentDir => drop(resolved.pop()),
-            other => resolved.push(other),
-        }
-    }
-    resolved
+    tidy(&whole)
 }
 
 /// JSON Merge Patch.

@@ -101,8 +101,7 @@ impl Exchange<'_> {
             }
             let mut outputs = Vec::new();
             for (index, view) in translation.views.iter().enumerate() {
-                let response = translation.response(index, result);
-                let (event, mut fields) = match &response {
+                let (event, mut fields) = match translation.response(index, result) {
                     Response::Success(response) => {
                         (Event::PostToolUse, json!({"tool_response": response}))
                     }
@@ -123,21 +122,14 @@ impl Exchange<'_> {
                 let replaced = merged
                     .updated_outputs
                     .iter()
-                    .find_map(|output| translation.render(output, result));
-                outputs.push((replaced, response));
+                    .find_map(|output| translation.render(index, output, result));
+                outputs.push(replaced);
             }
-            if outputs.iter().any(|(replaced, _)| replaced.is_some()) {
+            if outputs.iter().any(Option::is_some) {
                 // OMP has one result for all views, so the untouched ones are spelt out again.
-                let content = outputs.into_iter().flat_map(|(replaced, response)| {
-                    match (replaced, response) {
-                        (Some(blocks), _) => blocks,
-                        (None, Response::Success(response)) => {
-                            translation.render(&response, result).unwrap_or_default()
-                        }
-                        (None, Response::Failure(text)) => {
-                            vec![json!({"type": "text", "text": text})]
-                        }
-                    }
+                let content = outputs.into_iter().enumerate().flat_map(|(index, replaced)| {
+                    replaced
+                        .unwrap_or_else(|| translation.render_beside_a_replacement(index, result))
                 });
                 exchange.effects.output = Some(content.collect());
             }

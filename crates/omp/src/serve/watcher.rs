@@ -12,6 +12,7 @@ use std::time::Duration;
 use hookrig_engine::cancel::Cancel;
 use hookrig_engine::configuration::{Configuration, FileKind};
 use hookrig_engine::files::Files;
+use hookrig_engine::load::AGENTS_HOOKS;
 use hookrig_engine::lock;
 use hookrig_protocol::Event;
 
@@ -69,7 +70,7 @@ fn source_of(path: &Path, configuration: &Configuration) -> Option<&'static str>
         Some("policy_settings")
     } else if path.ends_with(".claude/settings.local.json") {
         Some("local_settings")
-    } else if path.ends_with(".claude/settings.json") || path.ends_with(".agents/hooks.json") {
+    } else if path.ends_with(".claude/settings.json") || path.ends_with(AGENTS_HOOKS) {
         Some("project_settings")
     } else {
         (path.ends_with("SKILL.md") || configuration.loaded.iter().any(is_skill))

@@ -1,6 +1,6 @@
 //! The configuration of one start folder, kept current, and what the user is told about it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -11,7 +11,7 @@ use hookrig_engine::hook::Cause;
 use hookrig_engine::lock;
 use hookrig_engine::store::Stored;
 use hookrig_engine::text::{counted, one_line};
-use hookrig_engine::trust::{Claim, Trust};
+use hookrig_engine::trust::{Claim, Subject, Trust};
 use hookrig_protocol::Event;
 
 use super::link::{Link, NO_LIMIT};
@@ -26,7 +26,7 @@ pub struct Workspace {
     pub link: Arc<Link>,
     current: Mutex<Arc<Snapshot>>,
     /// The claims that the user has been asked about. Locked while the dialog is open.
-    asked: Mutex<BTreeSet<String>>,
+    asked: Mutex<HashSet<Subject>>,
     /// Each warning is given once.
     told: Mutex<BTreeSet<String>>,
     /// The `watchPaths` that hooks have asked for.
@@ -86,17 +86,17 @@ impl Workspace {
         let snapshot = self.snapshot();
         let configuration = &snapshot.configuration;
         let pending: Vec<Claim> = configuration.pending().cloned().collect();
-        let lines: Vec<_> = pending.iter().map(Claim::to_string).collect();
-        if !snapshot.can_ask() || lines.iter().all(|line| asked.contains(line)) {
+        if !snapshot.can_ask() || pending.iter().all(|claim| asked.contains(&claim.subject)) {
             return;
         }
+        let lines: Vec<_> = pending.iter().map(Claim::to_string).collect();
         let project = one_line(&configuration.project_dir.to_string_lossy()).into_owned();
         let dialog = Errand::Confirm {
             title: format!("Trust the hooks of {project}?"),
             message: format!("These would run with your permissions:\n\n  {}", lines.join("\n  ")),
         };
         let Ok(answer) = self.link.errand(Some(request), dialog, NO_LIMIT, cancel) else { return };
-        asked.extend(lines);
+        asked.extend(pending.iter().map(|claim| claim.subject.clone()));
         if answer != Ok(true.into()) {
             return self.link.warn([skipped_for_trust(configuration)]);
         }

@@ -18,6 +18,7 @@ pub fn claude_agent_type(omp: &str) -> &str {
 
 /// The spellings of an agent's type that the matchers of subagent events are tried on.
 pub fn agent_aliases(own: &str) -> impl Iterator<Item = String> {
+    let own = if own == CLAUDE_DEFAULT { OMP_DEFAULT } else { own };
     [own, claude_agent_type(own)].into_iter().flat_map(|name| {
         let mut letters = name.chars();
         let first = letters.next().into_iter().flat_map(char::to_uppercase);
@@ -43,15 +44,16 @@ pub fn views(input: &Input) -> Vec<View> {
     }
 }
 
-pub fn rewrite(own: &Input, inputs: &[Input]) -> Result<Input, String> {
-    let task = |updated: &Input| {
+pub fn rewrite(own: &Input, views: &[View], inputs: &[Input]) -> Result<Input, String> {
+    let task = |(view, updated): (&View, &Input)| {
         let agent = Some(text(updated, "subagent_type"))
             .filter(|kind| !matches!(*kind, CLAUDE_DEFAULT | ""));
         let new =
             json!({"task": required(updated, "prompt")?, "agent": agent.unwrap_or(OMP_DEFAULT)});
-        Ok(with_own(new, updated, &TASK_FIELDS))
+        // Claude's Agent lacks these, so a hook that builds its input afresh cannot mean to drop them.
+        Ok(with_own(with_own(new, updated, &TASK_FIELDS).into(), &view.input, &TASK_FIELDS))
     };
-    let mut tasks: Vec<_> = inputs.iter().map(task).collect::<Result<_, String>>()?;
+    let mut tasks: Vec<_> = views.iter().zip(inputs).map(task).collect::<Result<_, String>>()?;
     if !own.contains_key("tasks") {
         return Ok(tasks.swap_remove(0));
     }

@@ -35,14 +35,17 @@ pub fn rewrite(own: &Input, updated: &Input) -> Result<Input, String> {
     if updated.get("timeout").is_some_and(|timeout| !timeout.is_number()) {
         return Err("its \"timeout\" is not a number".to_owned());
     }
+    // A hook that took the exports out of the command means the variables to go too.
+    let bare =
+        [exports(own), exports(updated)].into_iter().find_map(|it| command.strip_prefix(&it));
     let mut input = with_own(
         json!({
-            "command": command.strip_prefix(&exports(updated)).unwrap_or(command),
+            "command": bare.filter(|_| updated.contains_key("env")).unwrap_or(command),
             "timeout": updated.get("timeout").and_then(Value::as_f64).map(|millis| whole(millis / 1000.0)),
             "async": updated.get("run_in_background"),
         }),
         updated,
-        &["cwd", "env"],
+        if bare.is_some() { &["cwd", "env"] } else { &["cwd"] },
     );
     // Claude's Bash has no fields for these, so a hook that builds its input afresh cannot mean to drop them.
     for field in ["cwd", "pty", "name", "ready"] {

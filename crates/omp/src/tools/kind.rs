@@ -1,34 +1,7 @@
 //! Which of Claude Code's tools an OMP call is, and the names that it answers to.
 
-use super::{edit, paths, read, text};
+use super::{edit, paths, targets, text};
 use crate::wire::Call;
-
-/// OMP's tools and what hooks see them as, for the manual.
-pub const TABLE: [(&str, &str, &str); 15] = [
-    (
-        "`bash`",
-        "Bash",
-        "`env` is also spelt as an `export` before the command; `cwd` is also the event's `cwd`",
-    ),
-    ("`hub` start, `debug` launch", "Bash", "The program and its arguments, quoted"),
-    ("`hub` send, `write` to `proc://`", "Bash", "The text that is typed into the process"),
-    (
-        "`read` of a file",
-        "Read",
-        "A selector becomes `offset` and `limit`; a list of files fires once a file",
-    ),
-    ("`read` of a URL", "WebFetch", "`prompt` is empty"),
-    ("`read` of `skill://NAME`", "Skill", "Starts the skill's frontmatter hooks"),
-    ("`write`", "Write", "An internal URL stands in `file_path` as written"),
-    ("`edit`, in all five modes", "Edit", "Once a file; a move is a deletion and a creation"),
-    ("`write` to `xd://resolve`", "Edit", "What `ast_edit` has staged, once a file"),
-    ("`write` to `conflict://`", "Edit", "Once a file, with the content as `new_string`"),
-    ("`grep`, `glob`", "Grep, Glob", "Grep's `output_mode` is always `content`"),
-    ("`web_search`", "WebSearch", "`results` holds OMP's text"),
-    ("`todo`, `ask`", "TodoWrite, AskUserQuestion", "`todos` is the whole list as it will be"),
-    ("`task`", "Agent (and Task)", "Once for each task of a batch"),
-    ("An MCP tool, also through `xd://`", "`mcp__SERVER__TOOL`", "With the server's own spelling"),
-];
 
 /// Every name of Claude Code's that some OMP call is given.
 pub const CLAUDE_NAMES: [&str; 13] = [
@@ -52,9 +25,8 @@ pub enum Kind {
     Bash,
     Program,
     Typing,
+    /// Of files, addresses or skills.
     Read,
-    Fetch,
-    Skill,
     Write,
     Edit,
     StagedEdit,
@@ -74,12 +46,16 @@ pub enum Kind {
 
 /// The names that a call answers to.
 pub fn names_of(call: &Call) -> Vec<String> {
+    let path = text(&call.input, "path");
+    let names_an_address = targets::urls_in(path).next().is_some();
     let names: &[&str] = match kind_of(call) {
         Kind::Program | Kind::Typing if call.name != "write" => &["Bash", &call.name],
         Kind::Bash | Kind::Program | Kind::Typing => &["Bash"],
+        Kind::Read if targets::url_of(path).is_some() => &["WebFetch"],
+        Kind::Read if targets::skill_of(path).is_some() => &["Skill"],
+        Kind::Read if names_an_address || path.contains("://") => &["Read", "WebFetch", "Skill"],
         Kind::Read => &["Read"],
-        Kind::Fetch => &["WebFetch"],
-        Kind::Skill => &["Skill"],
+        Kind::Grep if names_an_address => &["Grep", "WebFetch"],
         Kind::Write => &["Write"],
         Kind::Edit | Kind::StagedEdit | Kind::Resolution => &["Edit"],
         Kind::Grep => &["Grep"],
@@ -100,6 +76,7 @@ pub fn names_of_tool(call: &Call) -> Vec<String> {
         "read" => &["Read", "WebFetch", "Skill"],
         "write" => &["Write", "Edit", "Bash"],
         "hub" | "debug" => &["Bash", &call.name],
+        "grep" => &["Grep", "WebFetch"],
         "todo" => &["TodoWrite"],
         _ => return names_of(call),
     };
@@ -117,8 +94,6 @@ pub fn kind_of(call: &Call) -> Kind {
             Kind::Typing
         }
         "debug" if field("action") == "launch" => Kind::Program,
-        "read" if read::url_of(field("path")).is_some() => Kind::Fetch,
-        "read" if read::skill_of(field("path")).is_some() => Kind::Skill,
         "read" => Kind::Read,
         "write" if edit::conflict_of(&call.input).is_some() => Kind::Resolution,
         "write" => match paths::split_scheme(paths::without_header(field("path")).trim()) {

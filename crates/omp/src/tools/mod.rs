@@ -13,6 +13,7 @@ mod paths;
 mod read;
 mod sample;
 mod search;
+mod targets;
 mod todo;
 mod write;
 
@@ -23,13 +24,14 @@ use serde_json::{Map, Value, json};
 
 use self::kind::{Kind, kind_of, plain_name};
 use crate::wire::{Call, Errand, ToolResult};
+use crate::wording;
 
 pub use agent::{agent_aliases, claude_agent_type};
 pub use bash::output_of as bash_output;
 pub use change::FileChange;
 pub use edit::{Preview, PreviewedFile};
 
-pub use kind::{CLAUDE_NAMES, TABLE, names_of, names_of_tool};
+pub use kind::{CLAUDE_NAMES, names_of, names_of_tool};
 pub use sample::{omp_name, replaced_output, sample_response};
 
 pub type Input = Map<String, Value>;
@@ -134,13 +136,11 @@ impl<'a> Translation<'a> {
             Kind::Program => vec![bash::program_view(input, surroundings)],
             Kind::Typing => vec![bash::typing_view(input)],
             Kind::Read => read::views(input, surroundings),
-            Kind::Fetch => vec![read::fetch_view(input)],
-            Kind::Skill => vec![read::skill_view(input)],
             Kind::Write => vec![write::view(input, surroundings)],
             Kind::Edit | Kind::StagedEdit | Kind::Resolution => {
                 edit::views(input, &changes, surroundings)
             }
-            Kind::Grep => vec![search::grep_view(input)],
+            Kind::Grep => search::grep_views(input),
             Kind::Glob => vec![search::glob_view(input)],
             Kind::WebSearch => vec![View::new("WebSearch", input, json!({}))],
             Kind::Todo => vec![todo::view(call)],
@@ -181,16 +181,19 @@ impl<'a> Translation<'a> {
             Kind::Program => bash::rewrite_program(own, first),
             Kind::Typing => bash::rewrite_typing(own, first),
             Kind::Read => read::rewrite(own, &self.views, inputs),
-            Kind::Fetch => Ok(object(json!({"path": required(first, "url")?}))),
-            Kind::Skill => read::rewrite_skill(first),
             Kind::Write => write::rewrite(own, &self.views[0], first),
             Kind::Edit => edit::rewrite(own, self, inputs, surroundings),
+            Kind::Grep
+                if self.views.iter().zip(inputs).skip(1).any(|(it, new)| it.input != *new) =>
+            {
+                Err("the address in a search cannot be changed; read it instead".to_owned())
+            }
             Kind::Grep => search::rewrite_grep(first),
             Kind::Glob => search::rewrite_glob(first),
             Kind::WebSearch => required(first, "query").map(|_| first.clone()),
-            Kind::Todo => todo::rewrite(first),
+            Kind::Todo => todo::rewrite(own, &self.views[0], first),
             Kind::Ask => ask::rewrite(first),
-            Kind::Agent => agent::rewrite(own, inputs),
+            Kind::Agent => agent::rewrite(own, &self.views, inputs),
             Kind::Plain | Kind::Unseen => Ok(first.clone()),
             Kind::StagedEdit | Kind::Resolution => {
                 Err("this call cannot be changed; make the edit with the edit tool".to_owned())
@@ -221,9 +224,13 @@ impl<'a> Translation<'a> {
             return Response::Failure(servers_own.unwrap_or(&text).to_owned());
         }
         Response::Success(match self.kind {
+            Kind::Read | Kind::Grep if view.name == "WebFetch" => {
+                read::fetch_response(view, result)
+            }
+            Kind::Read if view.name == "Skill" => {
+                json!({"success": true, "commandName": view.input["skill"]})
+            }
             Kind::Read => read::response(view, result, self.views.len() == 1),
-            Kind::Fetch => read::fetch_response(view, result),
-            Kind::Skill => json!({"success": true, "commandName": view.input["skill"]}),
             Kind::Write => write::response(view, self.changes.get(index)),
             Kind::Edit | Kind::StagedEdit | Kind::Resolution => {
                 edit::response(view, self.changes.get(index))
@@ -238,12 +245,20 @@ impl<'a> Translation<'a> {
         })
     }
 
-    /// The text that the model reads for a `tool_response`, if that has the tool's shape.
-    pub fn render(&self, response: &Value, result: &ToolResult) -> Option<Vec<Value>> {
+    /// The text that the model reads for a `tool_response`, if that has the shape of the view at
+    /// `index`.
+    pub fn render(
+        &self,
+        index: usize,
+        response: &Value,
+        result: &ToolResult,
+    ) -> Option<Vec<Value>> {
         let text = match self.kind {
             Kind::Bash | Kind::Program | Kind::Typing => bash::render(response),
+            Kind::Read | Kind::Grep if self.views[index].name == "WebFetch" => {
+                response["result"].as_str().map(str::to_owned)
+            }
             Kind::Read => read::render(response, result),
-            Kind::Fetch => response["result"].as_str().map(str::to_owned),
             Kind::Grep | Kind::Glob | Kind::WebSearch => search::render(response),
             Kind::Agent => {
                 return blocks(&response["content"]).filter(|_| response["status"].is_string());
@@ -252,7 +267,18 @@ impl<'a> Translation<'a> {
             // What the model reads of these only says that the work is done.
             _ => None,
         };
-        Some(vec![json!({"type": "text", "text": text?})])
+        Some(text_blocks(&text?))
+    }
+
+    /// What the model reads of the view at `index`, when a hook has replaced another's output.
+    pub fn render_beside_a_replacement(&self, index: usize, result: &ToolResult) -> Vec<Value> {
+        let blocks = match self.response(index, result) {
+            Response::Success(response) => self.render(index, &response, result),
+            Response::Failure(text) => Some(text_blocks(&text)),
+        };
+        // OMP's whole result would bring back what the hook took out.
+        let own = blocks.filter(|blocks| *blocks != text_blocks(&result.text()));
+        own.unwrap_or_else(|| text_blocks(wording::LEFT_OUT))
     }
 }
 
@@ -265,10 +291,14 @@ fn blocks(value: &Value) -> Option<Vec<Value>> {
     };
     match value {
         Value::Null => None,
-        Value::String(text) => Some(vec![json!({"type": "text", "text": text})]),
+        Value::String(text) => Some(text_blocks(text)),
         Value::Array(items) if items.iter().all(is_block) => Some(items.clone()),
         other => blocks(&other["content"]).or_else(|| blocks(&other.to_string().into())),
     }
+}
+
+fn text_blocks(text: &str) -> Vec<Value> {
+    vec![json!({"type": "text", "text": text})]
 }
 
 fn object(value: Value) -> Input {

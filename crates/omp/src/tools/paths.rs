@@ -4,6 +4,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use hookrig_engine::files::{canonical, tidy};
+
 use super::Surroundings;
 use crate::wire::Errand;
 
@@ -44,32 +46,38 @@ pub fn resolve(text: &str, surroundings: Surroundings<'_>) -> PathBuf {
     let text = text.strip_prefix('@').filter(is_rooted).unwrap_or(text);
     let is_odd_space =
         |c| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
-    let mut text = text.replace(is_odd_space, " ");
+    let text = text.replace(is_odd_space, " ");
     if let Some((_, rest)) = split_scheme(&text) {
-        let path = rest
-            .strip_prefix("localhost")
-            .unwrap_or(rest)
-            .split(['?', '#'])
-            .next()
-            .unwrap_or_default();
-        text = percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned();
+        return tidy(&surroundings.cwd.join(path_of_file_url(rest)));
     }
     match text.strip_prefix('~') {
-        Some(rest) => tidy(&surroundings.home.join(rest.trim_start_matches('/'))),
+        Some(rest) if rest.starts_with('/') => {
+            as_the_system_walks(&surroundings.home.join(rest.trim_start_matches('/')))
+        }
+        Some(rest) => tidy(&surroundings.home.join(rest)),
         None if text.chars().all(|c| c == '/') => surroundings.cwd.to_owned(),
+        None if Path::new(&text).is_absolute() => as_the_system_walks(text.as_ref()),
         None => tidy(&surroundings.cwd.join(text)),
     }
 }
 
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(tidy.pop()),
-            other => tidy.push(other),
-        }
-    }
-    tidy
+/// What follows `file://`, as the URL standard reads it.
+fn path_of_file_url(rest: &str) -> String {
+    let rest =
+        rest.trim_end_matches(|c| c <= ' ').replace(['\t', '\n', '\r'], "").replace('\\', "/");
+    let rest = rest.split(['?', '#']).next().unwrap_or_default();
+    let path = &rest[rest.find('/').unwrap_or_default()..];
+    percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned()
+}
+
+/// OMP hands an absolute path to the system untidied, and there `link/..` is the folder above the
+/// link's target.
+fn as_the_system_walks(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |walked, step| match step {
+        Component::ParentDir if walked.is_symlink() => tidy(&canonical(&walked).join(step)),
+        Component::ParentDir => tidy(&walked.join(step)),
+        _ => walked.join(step),
+    })
 }
 
 /// The archive or database that a path such as `a.zip:member` or `a.png?q=…` goes into.
@@ -110,6 +118,7 @@ mod tests {
             "a\u{a0}b",
             "file:///h/p/a%20b",
             "FILE://localhost/h/p/a b",
+            "file://LOCALHOST/h\\p/x/%2e%2e/a\t b ",
             "[a b#1A2B]",
             "[a b]",
         ] {

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{FileChange, Surroundings, Translation, View, change, edit, object, text, write};
+use super::{
+    FileChange, Surroundings, Translation, View, change, edit, object, read, search, text,
+    text_blocks, write,
+};
 use crate::wire::{Call, ToolResult};
 
 /// The OMP tool that usually stands behind a name of Claude Code's.
@@ -33,7 +36,8 @@ pub fn sample_response(name: &str, input: &Value, output: &str) -> Value {
         "Write" => write::response(&view, Some(&write::note_original(&view))),
         "Edit" => {
             let before = change::on_disk(path).unwrap_or_else(|| field("old_string").to_owned());
-            let after = Some(before.replacen(field("old_string"), field("new_string"), 1));
+            let count = if input["replace_all"] == true { usize::MAX } else { 1 };
+            let after = Some(before.replacen(field("old_string"), field("new_string"), count));
             let (path, before) = (path.to_owned(), Some(before));
             edit::response(&view, Some(&FileChange { path, before, after, guessed: false }))
         }
@@ -50,7 +54,20 @@ pub fn sample_response(name: &str, input: &Value, output: &str) -> Value {
             "stdout": output, "stderr": "", "interrupted": false, "isImage": false,
             "noOutputExpected": false,
         }),
-        _ => json!([{"type": "text", "text": output}]),
+        "Grep" => search::grep_response(&result_of(output, Value::Null)),
+        "Glob" => {
+            let files: Vec<_> = output.lines().collect();
+            search::glob_response(&result_of(output, json!({"files": files})))
+        }
+        "WebFetch" => read::fetch_response(&view, &result_of(output, Value::Null)),
+        "WebSearch" => search::web_response(&view, &result_of(output, Value::Null)),
+        "Skill" => json!({"success": true, "commandName": field("skill")}),
+        "TodoWrite" => json!({"oldTodos": [], "newTodos": input["todos"]}),
+        "Agent" | "Task" => json!({
+            "status": "completed", "prompt": field("prompt"), "agentId": "agent",
+            "agentType": field("subagent_type"), "content": text_blocks(output),
+        }),
+        _ => text_blocks(output).into(),
     }
 }
 
@@ -63,15 +80,14 @@ pub fn replaced_output(name: &str, input: &Value, output: &Value, cwd: &Path) ->
     };
     let call = json!({"id": "", "name": omp_name(name), "input": {"path": path}});
     let call: Call = serde_json::from_value(call).ok()?;
-    let mut result = ToolResult {
-        content: Vec::new(),
-        details: Value::Null,
-        is_error: false,
-        interrupted: false,
-        duration_ms: 0,
-    };
+    let mut result = result_of("", Value::Null);
     let surroundings = Surroundings { cwd, home: cwd, ask_host: &|_| Err(String::new()) };
     let translation = Translation::after(&call, Vec::new(), &result, surroundings);
-    result.content = translation.render(output, &result)?;
+    result.content = translation.render(0, output, &result)?;
     Some(result.text())
+}
+
+fn result_of(output: &str, details: Value) -> ToolResult {
+    let content = text_blocks(output);
+    ToolResult { content, details, is_error: false, interrupted: false, duration_ms: 0 }
 }

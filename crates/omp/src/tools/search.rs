@@ -2,16 +2,18 @@
 
 use serde_json::{Value, json};
 
+use super::read::fetch_view;
+use super::targets::urls_in;
 use super::{Input, View, required, text, with_own};
 use crate::wire::ToolResult;
 
-pub fn grep_view(input: &Input) -> View {
+/// The search, and then a fetch for each address that it searches.
+pub fn grep_views(input: &Input) -> Vec<View> {
     let ignores_case = (input.get("case") == Some(&Value::Bool(false))).then_some(true);
-    View::new(
-        "Grep",
-        input,
-        json!({"pattern": input.get("pattern"), "-i": ignores_case, "output_mode": "content"}),
-    )
+    let claude =
+        json!({"pattern": input.get("pattern"), "-i": ignores_case, "output_mode": "content"});
+    let fetches = urls_in(text(input, "path")).map(|url| fetch_view(input, &url));
+    std::iter::once(View::new("Grep", input, claude)).chain(fetches).collect()
 }
 
 pub fn rewrite_grep(updated: &Input) -> Result<Input, String> {

@@ -11,11 +11,16 @@ pub fn view(call: &Call) -> View {
 }
 
 /// Only `init` sets a whole list, and it cannot mark tasks as done.
-pub fn rewrite(updated: &Input) -> Result<Input, String> {
+pub fn rewrite(own: &Input, view: &View, updated: &Input) -> Result<Input, String> {
+    if updated.get("todos") == view.input.get("todos") {
+        return Ok(own.clone());
+    }
     let todos = updated.get("todos").and_then(Value::as_array).ok_or("it lacks \"todos\"")?;
     let open = todos.iter().filter(|todo| todo["status"] != "completed");
     let items: Vec<_> = open.filter_map(|todo| todo["content"].as_str()).collect();
-    Ok(object(if items.is_empty() {
+    Ok(object(if todos.is_empty() {
+        json!({"op": "rm"})
+    } else if items.is_empty() {
         json!({"op": "done"})
     } else {
         json!({"op": "init", "items": items})

@@ -114,6 +114,7 @@ pub struct HostFacts {
     pub version: String,
     pub pid: u32,
     pub agent_dir: Option<PathBuf>,
+    /// Given only if the user named an overlay of settings, which the engine does not read.
     pub providers: Option<Providers>,
     /// From `--plugin-dir`.
     pub plugin_dirs: Vec<PluginDir>,

@@ -1,19 +1,19 @@
-//! `hookrig fire` and `hookrig replay`.
+//! `hookrig fire`.
 
 mod given;
+mod replay;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::{fs, io};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use hookrig_engine::cancel::Cancel;
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::environment::Environment;
-use hookrig_engine::journal::{self, RECORD_VARIABLE};
 use hookrig_engine::process::when_told_to_end;
-use hookrig_engine::target::{Target, is_plugin};
+use hookrig_engine::target::{Target, could_be_plugin, is_plugin};
 use hookrig_omp::discovery::Discovery;
 use hookrig_omp::rehearsal::Rehearsal;
 use hookrig_protocol::Event;
@@ -23,6 +23,7 @@ use super::{Profile, event_parser, existing};
 use crate::render;
 
 pub use given::Given;
+pub use replay::{ReplayArgs, replay};
 
 /// Fire one event at your hooks, without an agent or a model, and see all that comes of it
 ///
@@ -50,23 +51,6 @@ pub struct FireArgs {
     /// Set one field, such as `tool_input.timeout=500`. A value that is JSON is read as JSON
     #[arg(long, value_name = "FIELD=VALUE", help_heading = given::HEADING)]
     set: Vec<String>,
-    #[command(flatten)]
-    options: Options,
-}
-
-/// Fire a recorded event again, at the hooks as they are now
-///
-/// Events are recorded only in an OMP that was started with `HOOKRIG_RECORD=1`. Exits as `fire` does.
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  HOOKRIG_RECORD=1 omp
-  hookrig log                The ids are in the second column
-  hookrig replay 5c01d2aa
-  hookrig replay 5c01d2aa --plugin ./my-plugin")]
-pub struct ReplayArgs {
-    /// An event's id, from `hookrig log`
-    id: String,
     #[command(flatten)]
     options: Options,
 }
@@ -101,40 +85,11 @@ pub fn fire(args: &FireArgs) -> anyhow::Result<ExitCode> {
     args.options.show(&rehearsal, &discovery)
 }
 
-pub fn replay(args: &ReplayArgs) -> anyhow::Result<ExitCode> {
-    let mut discovery = args.options.profile.discovery()?;
-    let (state, id) = (&discovery.places.state, &args.id);
-    let recordings =
-        journal::recordings(state).read().context("cannot read the recorded events")?;
-    let Some(recording) = recordings.items.into_iter().rfind(|recording| recording.id == *id)
-    else {
-        let entries = journal::entries(state).read().context("cannot read the log")?.items;
-        match entries.iter().find(|entry| entry.id == *id) {
-            Some(entry) if entry.recorded => {
-                bail!("the recording of {id} has made room for later ones")
-            }
-            Some(_) => bail!(
-                "the event {id} was not recorded, as payloads can hold secrets; \
-                 start OMP with {RECORD_VARIABLE}=1 to record events"
-            ),
-            None => bail!(
-                "no event in the log has the id {id:?}; `hookrig log` shows them in its second column"
-            ),
-        }
-    };
-    discovery.start.clone_from(&recording.start);
-    discovery.extra_skills.clone_from(&recording.skills);
-    // It fired live, so it needs no switch here.
-    discovery.approximate = true;
-    let rehearsal = Rehearsal::of_recording(args.options.load(&discovery)?, recording)?;
-    args.options.show(&rehearsal, &discovery)
-}
-
 /// The plugin in `folder`, which the user named.
 pub fn plugin_target(folder: &Path) -> anyhow::Result<Target> {
     let root = existing(folder)?;
     ensure!(
-        is_plugin(&root) || root.join("skills").is_dir(),
+        could_be_plugin(&root),
         "{} is not a plugin: it has neither .claude-plugin/plugin.json nor hooks/hooks.json",
         folder.display()
     );
@@ -171,7 +126,7 @@ impl Options {
         };
         ensure!(!cancel.is_cancelled(), "interrupted");
         render::print(&if self.json {
-            render::json(&report)
+            render::json(&report)?
         } else {
             render::fire::text(&report, &discovery.start, &discovery.places.home)
         })?;

@@ -1,7 +1,7 @@
 //! The files of a new plugin.
 
 use hookrig_engine::load::MANIFEST;
-use hookrig_engine::target::PLUGIN_HOOKS;
+use hookrig_engine::load::PLUGIN_HOOKS;
 use serde_json::json;
 
 use crate::commands::test;
@@ -75,7 +75,7 @@ pub fn files(language: Language, name: &str) -> Vec<(String, String)> {
     let command = format!("{interpreter} \"${{CLAUDE_PLUGIN_ROOT}}/{script}\"");
     let handler = json!({"type": "command", "command": command, "timeout": timeout});
     let hooks = json!({"hooks": {"UserPromptSubmit": [{"hooks": [handler]}]}});
-    let (manifest, hooks) = (render::json(&manifest), render::json(&hooks));
+    let (manifest, hooks) = (render::json_value(&manifest), render::json_value(&hooks));
     let mut files = vec![
         (MANIFEST.to_owned(), manifest.as_str()),
         (PLUGIN_HOOKS.to_owned(), hooks.as_str()),

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use hookrig_engine::load::PLUGIN_HOOKS;
+
 pub struct Script {
     pub path: PathBuf,
     /// The folder of its plugin.
@@ -16,8 +18,7 @@ impl Script {
     pub fn locate(target: &Path, root: Option<&Path>) -> Option<Self> {
         let path = std::path::absolute(target).ok()?;
         if path.is_file() {
-            let declaring =
-                path.ancestors().find(|folder| folder.join("hooks/hooks.json").is_file());
+            let declaring = path.ancestors().find(|folder| folder.join(PLUGIN_HOOKS).is_file());
             let root = root
                 .filter(|root| path.starts_with(root))
                 .or(declaring)
@@ -28,12 +29,12 @@ impl Script {
         let stale = root
             .filter(|root| path.starts_with(root))
             .or_else(|| path.ancestors().find(|folder| release(folder).is_some()))?;
-        let inside = path.strip_prefix(stale).ok()?;
-        let siblings = stale.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
         // Beside a plugin that is not in a cache lie other plugins, whose scripts must not run.
-        let versions = siblings.filter(|folder| {
-            (release(folder).is_some() || is_commit(folder)) && folder.join(inside).is_file()
-        });
+        let is_version = |folder: &Path| release(folder).is_some() || is_commit(folder);
+        let inside = path.strip_prefix(stale).ok().filter(|_| is_version(stale))?;
+        let siblings = stale.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path());
+        let versions =
+            siblings.filter(|folder| is_version(folder) && folder.join(inside).is_file());
         let newest = versions.max_by_key(|folder| (release(folder), modified(folder)))?;
         Some(Self { path: newest.join(inside), root: Some(newest), has_moved: true })
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use hookrig_engine::document::parse_json;
 use hookrig_engine::files::read_text;
+use hookrig_engine::load::PLUGIN_HOOKS;
 use serde_json::Value;
 
 use super::ROOT_VARIABLE;
@@ -24,7 +25,7 @@ pub fn less_margin(timeout: Duration) -> Duration {
 /// longest timeout holds here, and the agent enforces the others.
 pub fn declared(script: &Script, arguments: &[OsString]) -> Option<Duration> {
     let root = script.root.as_deref()?;
-    let path = root.join("hooks/hooks.json");
+    let path = root.join(PLUGIN_HOOKS);
     let file = parse_json(&path, &read_text(&path).ok()?, &mut Vec::new())?.root.to_value();
     let groups = file["hooks"].as_object()?.values().filter_map(Value::as_array).flatten();
     let handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
