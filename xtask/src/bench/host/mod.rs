@@ -40,8 +40,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut missed = 0;
     let mut print = |rows: Vec<Row>| {
         for Row { work, figure, unit, target } in rows {
-            let verdict = if figure <= target { "" } else { "  MISSED" };
-            missed += usize::from(figure > target);
+            let is_met = figure <= target;
+            let verdict = if is_met { "" } else { "  MISSED" };
+            missed += usize::from(!is_met);
             println!("{work:52}{figure:8.2} {unit:18}(at most {target}){verdict}");
         }
     };

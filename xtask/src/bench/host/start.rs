@@ -1,5 +1,6 @@
 //! What hookrig adds to a run of OMP that makes one request.
 
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use hookrig_harness::{Rig, Stage};
@@ -25,18 +26,21 @@ fn stage(rig: &Rig, handlers: usize, installed: bool) -> Stage {
     rig.stage(&json!({"files": files, "plugins": plugins, "installed": installed}))
 }
 
-fn seconds(work: impl FnOnce() -> bool) -> f64 {
+/// How long a program takes to print `wanted` and end. The stage's own way to run one polls.
+fn seconds(command: &mut Command, wanted: &str) -> f64 {
     let began = Instant::now();
-    assert!(work(), "the run failed");
-    began.elapsed().as_secs_f64()
+    let output = command.stdin(Stdio::null()).output().expect("the program did not start");
+    let elapsed = began.elapsed();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(wanted), "the run failed");
+    elapsed.as_secs_f64()
 }
 
 pub fn added_time(rig: &Rig, rounds: usize) -> Vec<Row> {
     let [with, without, tenfold] = [(HANDLERS, true), (HANDLERS, false), (HANDLERS * 10, true)]
         .map(|(handlers, installed)| stage(rig, handlers, installed));
-    let run = |stage: &Stage| seconds(|| stage.print("go").stdout.contains("done"));
+    let run = |stage: &Stage| seconds(stage.agent().args(["-p", "go"]), "done");
     let load =
-        |stage: &Stage| seconds(|| stage.shell("hookrig doctor --json").stdout.contains("kit19"));
+        |stage: &Stage| seconds(stage.command("hookrig").args(["doctor", "--json"]), "kit19");
     // The first run fills OMP's caches.
     let _ = (run(&with), run(&without));
     let ratios = (0..rounds).map(|round| {
