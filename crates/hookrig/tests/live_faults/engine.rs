@@ -58,7 +58,7 @@ fn assert_blocks_until_mended(damage: &str, cause: &str) {
         {"exists": "project/allowed"},
     ]));
     assert!(omp.close().success());
-    stage.wait_for_none_running(ENGINE);
+    stage.wait_for_none_running("");
 }
 
 #[test]
@@ -86,6 +86,12 @@ fn a_binary_of_another_version_blocks_until_mended() {
 fn a_program_that_is_no_engine_blocks_until_mended() {
     let script = r"printf '#!/bin/sh\necho hello; cat >/dev/null\n' >$engine";
     assert_blocks_until_mended(script, "its engine broke off");
+}
+
+#[test]
+fn an_engine_that_stays_silent_is_killed_and_blocks_until_mended() {
+    let script = r"printf '#!/bin/sh\nexec sleep 600\n' >$engine";
+    assert_blocks_until_mended(script, "does not answer");
 }
 
 #[test]

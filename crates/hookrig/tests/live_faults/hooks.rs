@@ -78,7 +78,7 @@ fn eight_subagents_are_judged_at_once_and_each_hears_its_own_verdict() {
     let guard = r#"#!/bin/sh
         agent=$(jq -r .agent_id)
         touch "$LOG/$agent"
-        until [ "$(ls "$LOG" | wc -l)" -eq 8 ]; do sleep 0.05; done
+        await sh -c '[ "$(ls "$LOG" | wc -l)" -eq 8 ]'
         case $agent in *[02468]) echo "DENIED-TO-$agent" >&2; exit 2;; esac
         echo "{\"hookSpecificOutput\": {\"hookEventName\": \"PreToolUse\", \"additionalContext\": \"ALLOWED-TO-$agent\"}}"
     "#;

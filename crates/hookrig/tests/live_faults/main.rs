@@ -3,11 +3,12 @@
 mod engine;
 mod hooks;
 mod interruptions;
+mod limits;
 mod soak;
 mod state;
 
-use hookrig_harness::{Host, Rig};
-use serde_json::{Value, json};
+use hookrig_harness::{Host, Rig, bash, before_tool, command};
+use serde_json::Value;
 
 const USER: &str = "home/.claude/settings.json";
 const ENGINE: &str = "hookrig serve";
@@ -22,14 +23,6 @@ fn omp() -> Rig {
     Rig::new(Host::Omp).bin(env!("CARGO_BIN_EXE_hookrig"))
 }
 
-fn command(text: &str) -> Value {
-    json!({"type": "command", "command": text})
-}
-
 fn before_bash(handlers: &[Value]) -> Value {
-    json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": handlers}]}})
-}
-
-fn bash(command: &str) -> Value {
-    json!({"tool": "Bash", "input": {"command": command}})
+    before_tool("Bash", handlers)
 }

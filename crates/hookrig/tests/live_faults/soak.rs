@@ -1,4 +1,4 @@
-//! 10,000 calls through real OMP's dispatcher, eight at a time, with faults drawn from a seed.
+//! 10,000 calls of a tool in real OMP, eight at a time, with faults drawn from a seed.
 
 use std::collections::BTreeMap;
 
@@ -30,6 +30,7 @@ fn no_decision_is_lost_or_crossed_and_nothing_leaks() {
     let mut handlers = vec![command(GUARD)];
     handlers.extend(FAULTS.map(|(name, text)| {
         let timeout = if text.contains("600") { 0.1 } else { 600.0 };
+        let text = format!(r#"echo {name} >>"$LOG/struck"; {text}"#);
         json!({"type": "command", "command": text, "if": format!("Bash(* {name})"), "timeout": timeout})
     }));
     let stage = omp().assert(&json!({
@@ -46,40 +47,41 @@ fn no_decision_is_lost_or_crossed_and_nothing_leaks() {
     let mut counts = BTreeMap::<&str, usize>::new();
     for call in &calls {
         *counts.entry(outcome(call)).or_default() += 1;
-        *counts.entry(call["fault"].as_str().unwrap()).or_default() += 1;
+    }
+    let struck = stage.read("log/struck");
+    for fault in struck.lines() {
+        *counts.entry(fault).or_default() += 1;
     }
     println!("{counts:?}");
     assert!(counts["judged"] > CALLS * 9 / 10, "{counts:?}");
-    for name in FAULTS.map(|(name, _)| name).iter().chain(&["escape", "engine died", "interrupted"])
-    {
+    for name in FAULTS.map(|(name, _)| name).iter().chain(&["engine died", "interrupted"]) {
         assert!(counts.contains_key(name), "{name} never happened: {counts:?}");
     }
 
     let summary = &stage.records("log/summary")[0];
-    assert_eq!(summary["strays"], json!([]));
-    for process in ["omp", "engine"] {
-        let open = |when: &str| summary[when][process].as_u64().unwrap();
-        assert!(open("after") <= open("before"), "descriptors have leaked: {summary}");
+    assert_eq!(summary["halfway"]["enginePid"], summary["before"]["enginePid"]);
+    for when in ["halfway", "after"] {
+        assert_eq!(summary[when]["strays"], json!([]));
+        for process in ["omp", "engine"] {
+            let open = |when: &str| summary[when][process].as_u64().unwrap();
+            assert!(open(when) <= open("before"), "descriptors have leaked: {summary}");
+        }
     }
 }
 
-/// A call gets its own verdict, unless a fault that it met blocked it.
+/// A call runs once or not at all, as its own verdict says, unless a fault that it met blocked it.
 fn outcome(call: &Value) -> &'static str {
-    let (number, result) = (&call["number"], &call["result"]);
-    let reason = result["reason"].as_str().filter(|_| result["block"] == true).unwrap_or_default();
+    let text = |field: &str| call[field].as_str().unwrap_or_default();
+    let (number, refusal) = (&call["number"], text("refusal"));
     let met = |fault: &str| call["met"].as_array().unwrap().contains(&fault.into());
-    let is_own = match call["verdict"].as_str().unwrap() {
-        "deny" => reason.ends_with(&format!(": denied {number}")),
-        "rewrite" => *result == json!({"input": {"command": format!("rewritten {number}")}}),
-        _ => result.is_null(),
+    let (outcome, ran) = match (text("verdict"), refusal) {
+        ("allow", "") => ("judged", json!([format!("allow {number} {}", text("fault"))])),
+        ("rewrite", "") => ("judged", json!([format!("rewritten {number}")])),
+        ("deny", _) if refusal.ends_with(&format!(": denied {number}")) => ("judged", json!([])),
+        _ if refusal.contains("its engine") && met("kill-engine") => ("engine died", json!([])),
+        (_, "The call was interrupted.") if met("escape") => ("interrupted", json!([])),
+        _ => panic!("{call}"),
     };
-    if is_own {
-        "judged"
-    } else if reason.contains("its engine") && met("kill-engine") {
-        "engine died"
-    } else if reason == "The call was interrupted." && met("escape") {
-        "interrupted"
-    } else {
-        panic!("{call}")
-    }
+    assert_eq!(call["ran"], ran, "{call}");
+    outcome
 }
