@@ -89,9 +89,19 @@ fn a_program_that_is_no_engine_blocks_until_mended() {
 }
 
 #[test]
-fn an_engine_that_stays_silent_is_killed_and_blocks_until_mended() {
-    let script = r"printf '#!/bin/sh\nexec sleep 600\n' >$engine";
-    assert_blocks_until_mended(script, "does not answer");
+fn an_engine_that_stays_silent_is_killed_and_replaced() {
+    // Only its first start is silent, since each such start takes 10 s.
+    let script = "#!/bin/sh\nmkdir \"$LOG/once\" && exec sleep 600\nexec hookrig \"$@\"\n";
+    let stage = omp().stage(&json!({
+        "files": {USER: before_bash(&[command(GUARD)])},
+        "model": [bash("touch denied")],
+    }));
+    stage.write(&engine_file(), &script.into());
+    let mut omp = stage.rpc();
+    omp.wait_for(&json!({"method": "notify", "message": format!("re:does not answer.*{REMEDY}")}));
+    stage.wait_for_none_running("sleep 600");
+    omp.turn("go");
+    stage.expect(&json!([{"absent": "project/denied"}, {"request": 2, "contains": GUARDS_REASON}]));
 }
 
 #[test]
