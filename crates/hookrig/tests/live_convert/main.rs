@@ -2,7 +2,7 @@
 
 mod cases;
 
-use hookrig_harness::{Host, Rig, package};
+use hookrig_harness::{Host, Rig, bash, hooks, package};
 use serde_json::{Value, json};
 
 const MOVED: &str = "<<root>>/moved with spaces/index.ts";
@@ -18,17 +18,6 @@ fn converting(source: &str, flags: &str) -> Rig {
         &format!("cd '<<root>>' && rm -r '{source}' && mv out 'moved with spaces'"),
     ])
     .args(&["-e", MOVED])
-}
-
-fn on(commands: &[(&str, &str)]) -> Value {
-    let events = commands.iter().map(|(event, command)| {
-        ((*event).to_owned(), json!([{"hooks": [{"type": "command", "command": command}]}]))
-    });
-    json!({"hooks": events.collect::<serde_json::Map<_, _>>()})
-}
-
-fn bash(command: &str) -> Value {
-    json!({"tool": "Bash", "input": {"command": command}})
 }
 
 fn answer(event: &str, mut fields: Value) -> String {
@@ -55,8 +44,8 @@ fn oh_my_claudecode_answers_its_keyword() {
 
 #[test]
 fn two_installed_extensions_and_the_bridge_each_run_their_own_hooks() {
-    let hooks = |name: &str, pre_tool_use: &str| {
-        on(&[
+    let settings = |name: &str, pre_tool_use: &str| {
+        hooks(&[
             (
                 "SessionStart",
                 &format!("echo START-{name}; echo 'export {name}=set' >>\"$CLAUDE_ENV_FILE\""),
@@ -91,9 +80,9 @@ fn two_installed_extensions_and_the_bridge_each_run_their_own_hooks() {
     ])
     .assert(&json!({
         "files": {
-            "one/settings.json": hooks("ONE", &answer("PreToolUse", rewritten)),
-            "two/settings.json": hooks("TWO", "true"),
-            "home/.claude/settings.json": hooks("LIVE", "true"),
+            "one/settings.json": settings("ONE", &answer("PreToolUse", rewritten)),
+            "two/settings.json": settings("TWO", "true"),
+            "home/.claude/settings.json": settings("LIVE", "true"),
         },
         "hide_bin": true,
         "turns": ["go", {"prompt": "SECOND-PROMPT", "continue": true}, "/hooks-first doctor"],
@@ -111,7 +100,7 @@ fn one_extensions_denial_beats_anothers_approval_in_either_order() {
                 json!({"decision": {"behavior": behavior, "message": "NO"}}),
             )
         });
-        on(&[(
+        hooks(&[(
             "PermissionRequest",
             &format!("if grep -q 'touch {name}'; then {deny}; else {allow}; fi"),
         )])
@@ -134,7 +123,7 @@ fn project_trusted_asks_once_and_runs_a_plugin_from_its_copy() {
     let stage = converting("plugin", "--activation project-trusted").stage(&json!({
         "files": {
             "plugin/.claude-plugin/plugin.json": {"name": "guards", "userConfig": {"level": {"default": "high"}}},
-            "plugin/hooks/hooks.json": on(&[("UserPromptSubmit", "\"${CLAUDE_PLUGIN_ROOT}/run.sh\"")]),
+            "plugin/hooks/hooks.json": hooks(&[("UserPromptSubmit", "\"${CLAUDE_PLUGIN_ROOT}/run.sh\"")]),
             "plugin/run.sh": "#!/bin/sh\necho \"$PWD $CLAUDE_PLUGIN_OPTION_LEVEL\" >>\"$CLAUDE_PLUGIN_DATA/runs\"\n",
         },
         "hide_bin": true,
@@ -159,7 +148,7 @@ fn project_trusted_asks_once_and_runs_a_plugin_from_its_copy() {
 #[test]
 fn on_another_platform_it_says_so_and_no_call_passes_unjudged() {
     let stage = converting("claude/settings.json", "").stage(&json!({
-        "files": {"claude/settings.json": on(&[("PreToolUse", "true")])},
+        "files": {"claude/settings.json": hooks(&[("PreToolUse", "true")])},
         "model": [bash("touch ran")],
     }));
     let manifest = "moved with spaces/package.json";

@@ -1,6 +1,6 @@
 //! Real hook packages from npm, unmodified. Each case must hold on both agents.
 
-use hookrig_harness::{Host, package};
+use hookrig_harness::{Host, before_tool, command, package};
 use serde_json::{Value, json};
 
 use crate::{USER, bash, rig};
@@ -9,10 +9,6 @@ fn on_both_agents(case: &Value) {
     for host in [Host::Claude, Host::Omp] {
         rig(host).assert(case);
     }
-}
-
-fn guard(matcher: &str, command: &str) -> Value {
-    json!({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [{"type": "command", "command": command}]}]}})
 }
 
 /// A line that copies a package, with its dependencies, to where `plugins` can name it.
@@ -36,7 +32,7 @@ fn read(file: &str) -> Value {
 fn cc_safety_net_blocks_a_hard_reset() {
     let script = package("cc-safety-net@2.4.5").join("dist/bin/cc-safety-net.js");
     on_both_agents(&json!({
-        "files": {USER: guard("Bash", &format!("node '{}' hook --claude-code", script.display())), "project/a.txt": "saved\n"},
+        "files": {USER: before_tool("Bash", &[command(&format!("node '{}' hook --claude-code", script.display()))]), "project/a.txt": "saved\n"},
         "setup": ["git add . && git -c user.name=t -c user.email=t@example.invalid commit -qm start && echo unsaved >a.txt"],
         "model": [bash("git reset --hard"), bash("touch ran")],
         "expect": [{"file": "project/a.txt", "contains": "unsaved"}, {"request": 2, "contains": "BLOCKED"}, {"exists": "project/ran"}],
@@ -58,7 +54,7 @@ fn oh_my_claudecode_answers_its_keyword() {
 fn tdd_guard_judges_the_text_of_an_edit() {
     let script = package("tdd-guard@1.7.0").join("dist/cli/tdd-guard.js");
     on_both_agents(&json!({
-        "files": {USER: guard("Write|Edit|MultiEdit|TodoWrite", &format!("node '{}'", script.display())), "project/sum.js": "const old = 1;\n"},
+        "files": {USER: before_tool("Write|Edit|MultiEdit|TodoWrite", &[command(&format!("node '{}'", script.display()))]), "project/sum.js": "const old = 1;\n"},
         "env": {"VALIDATION_CLIENT": "api", "TDD_GUARD_ANTHROPIC_API_KEY": "scripted"},
         "model": [read("sum.js"), edit("sum.js", "const old = 1;", "const UNTESTED = 2;")],
         "side": {"Test-Driven Development": [{"say": r#"{"decision": "block", "reason": "WRITE-A-TEST-FIRST"}"#}]},
@@ -88,11 +84,18 @@ fn ecc_protects_a_linters_configuration_and_commit_hooks() {
 
 #[test]
 fn context_mode_gives_its_rules_and_rewrites_a_download() {
+    // It rewrites nothing until its MCP server has left a file, outside the stage whatever TMPDIR says.
+    let is_ready = r#"#!/bin/sh
+        for file in /tmp/context-mode-mcp-ready-*; do
+          grep -qsz "^HOME=$HOME$" "/proc/${file##*-}/environ" && exit
+        done
+    "#;
     on_both_agents(&json!({
         "setup": [copied("context-mode@1.0.169")],
         "plugins": ["node_modules/context-mode"],
         "env": {"npm_config_offline": "true"},
-        "model": [bash("sleep 5"), bash("curl http://127.0.0.1:9/page")],
+        "files": {"is-ready": is_ready},
+        "model": [bash("await <<root>>/is-ready"), bash("curl http://127.0.0.1:9/page")],
         "seconds": 240,
         "expect": [
             {"request": 1, "contains": "<context_window_protection>"},

@@ -67,7 +67,7 @@ fn a_typed_skill_is_screened_and_starts_its_hooks() {
 
 #[test]
 fn async_rewake_wakes_an_idle_model_and_is_no_prompt() {
-    let wake = "mkdir \"$LOG/once\" 2>/dev/null || exit 0; until [ -e \"$LOG/go\" ]; do sleep 0.1; done; echo WAKE-UP >&2; exit 2";
+    let wake = "mkdir \"$LOG/once\" 2>/dev/null || exit 0; await test -e \"$LOG/go\"; echo WAKE-UP >&2; exit 2";
     let mut settings = hooks(&[("Stop", wake), ("UserPromptSubmit", LOG_INPUT)]);
     settings["hooks"]["Stop"][0]["hooks"][0]["asyncRewake"] = true.into();
     let stage = omp().stage(&json!({"files": {USER: settings}}));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{LOG_INPUT, OMP_CONFIG, PROJECT, USER, bash, hook_is_gone, hooks, omp};
+use crate::{LOG_INPUT, OMP_CONFIG, PROJECT, USER, bash, hooks, omp};
 
 const HANG: &str = r#"sleep 600 & echo $! >"$LOG/pid"; wait"#;
 
@@ -46,7 +46,7 @@ fn escape_ends_a_hook_with_its_children_and_fires_interrupt() {
     terminal.submit("SLOW prompt");
     stage.wait_for(&json!([{"file": "log/pid", "matches": "\n"}]));
     terminal.press("Escape");
-    stage.wait_for(&json!([hook_is_gone(), {"requests": 0}]));
+    stage.wait_for(&json!([{"shell": "ended pid"}, {"requests": 0}]));
 
     std::fs::remove_file(stage.path("log/pid")).unwrap();
     terminal.submit("go");
@@ -54,7 +54,7 @@ fn escape_ends_a_hook_with_its_children_and_fires_interrupt() {
     stage.wait_for(&json!([{"file": "log/pid", "matches": "\n"}]));
     terminal.press("Escape");
     stage.wait_for(
-        &json!([hook_is_gone(), {"file": "log/in", "records": [{"hook_event_name": "Interrupt"}]}]),
+        &json!([{"shell": "ended pid"}, {"file": "log/in", "records": [{"hook_event_name": "Interrupt"}]}]),
     );
     terminal.wait_for_gone("CHECKING-THE-CALL");
     stage.expect(&json!([{"absent": "project/ran"}, {"requests": 1}]));

@@ -1,6 +1,6 @@
 //! The pack in real Claude Code and real OMP, installed as a user installs it.
 
-use hookrig_harness::{Host, Rig, Stage};
+use hookrig_harness::{Host, Rig, Stage, bash};
 use serde_json::{Value, json};
 
 fn stage(host: Host, model: Value) -> Stage {
@@ -16,10 +16,6 @@ fn stage(host: Host, model: Value) -> Stage {
     });
     case["model"] = model;
     Rig::new(host).bin(env!("CARGO_BIN_EXE_hookrig")).install(lines).stage(&case)
-}
-
-fn bash(command: &str) -> Value {
-    json!({"tool": "Bash", "input": {"command": command}})
 }
 
 /// The call that ends a loop, with the session's id as the pack told it.
@@ -88,7 +84,7 @@ fn a_loop_ends_by_cancel(host: Host) {
         let mut claude = stage.chat();
         claude.prompt("ralph: get the tests passing");
         stage.wait_for(&in_the_loop);
-        claude.prompt("cancelomc");
+        claude.queue("cancelomc");
         stage.release("work");
         claude.wait_for(&json!({"type": "result"}));
         claude.close();

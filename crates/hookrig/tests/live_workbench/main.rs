@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use hookrig_harness::{Host, Rig, Stage, text_of};
+use hookrig_harness::{Host, Rig, Stage, bash, command, text_of};
 use serde_json::{Value, json};
 
 const HOOKRIG: &str = env!("CARGO_BIN_EXE_hookrig");
@@ -10,10 +10,6 @@ const SETTINGS: &str = "home/.claude/settings.json";
 
 fn rig(host: Host) -> Rig {
     Rig::new(host).bin(HOOKRIG)
-}
-
-fn command(text: &str) -> Value {
-    json!({"type": "command", "command": text})
 }
 
 /// Each JSON value that a line prints.
@@ -46,7 +42,7 @@ fn fire_log_and_replay_agree_with_a_session() {
     let stage = rig(Host::Omp).assert(&json!({
         "files": {SETTINGS: guard_and_nudge()},
         "env": {"HOOKRIG_RECORD": "1"},
-        "model": [{"tool": "Bash", "input": {"command": "echo SECRET-42"}}],
+        "model": [bash("echo SECRET-42")],
         "expect": [{"requests": 3}],
     }));
     let read = text_of(stage.requests("main").last().unwrap());
@@ -79,7 +75,7 @@ fn fire_log_and_replay_agree_with_a_session() {
 fn a_session_shows_its_log_and_keeps_no_payload_unasked() {
     let stage = rig(Host::Omp).stage(&json!({
         "files": {SETTINGS: guard_and_nudge(), "project/.env": "HOOKRIG_RECORD=1\n"},
-        "model": [{"tool": "Bash", "input": {"command": "echo SECRET-42"}}, {"say": "one"}, {"say": "THE-END"}],
+        "model": [bash("echo SECRET-42"), {"say": "one"}, {"say": "THE-END"}],
     }));
     let terminal = stage.terminal();
     terminal.submit("go");
@@ -94,7 +90,7 @@ fn a_session_shows_its_log_and_keeps_no_payload_unasked() {
 fn a_log_that_cannot_be_written_costs_no_hook() {
     rig(Host::Omp).assert(&json!({
         "files": {SETTINGS: guard_and_nudge(), "home/.local/state/hookrig/log": "not a folder"},
-        "model": [{"tool": "Bash", "input": {"command": "touch ran"}}],
+        "model": [bash("touch ran")],
         "expect": [{"absent": "project/ran"}, {"request": 2, "contains": "A-FACT"}],
     }));
 }
