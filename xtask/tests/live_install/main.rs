@@ -5,28 +5,27 @@
 mod archive;
 mod source;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-use hookrig_harness::{Host, Rig, Stage};
+use hookrig_harness::{Host, Rig, Stage, bash, before_tool, command, hide_cargo_variables};
 use serde_json::{Value, json};
 
 const PACKAGE: &str = "home/.omp/plugins/node_modules/hookrig";
 
 /// A home with nothing of hookrig's, whose user has a guard. The model tries one call a run.
 fn stage() -> Stage {
-    let attempt =
-        [json!({"tool": "Bash", "input": {"command": "touch ran"}}), json!({"say": "done"})];
+    let attempt = [bash("touch ran"), json!({"say": "done"})];
     Rig::new(Host::Omp).stage(&json!({
-        "files": {"home/.claude/settings.json": guard("USER-GUARD")},
+        "files": {"home/.claude/settings.json": guard("USER")},
         "model": attempt.iter().cycle().take(16).cloned().collect::<Value>(),
     }))
 }
 
-fn guard(reason: &str) -> Value {
-    let handler = json!({"type": "command", "command": format!("echo {reason} >&2; exit 2")});
-    json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [handler]}]}})
+/// Its reason is `OWNER-GUARD`. A block quotes the command, which therefore does not spell that.
+fn guard(owner: &str) -> Value {
+    before_tool("Bash", &[command(&format!("printf %s-GUARD {owner} >&2; exit 2"))])
 }
 
 #[track_caller]
@@ -53,11 +52,7 @@ fn scratch(name: &str) -> PathBuf {
 /// Runs a program outside any stage, as the developer.
 #[track_caller]
 fn succeed(command: &mut Command) -> String {
-    // Cargo described this test in these. Build scripts that watch them would run again.
-    for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_")) {
-        command.env_remove(name);
-    }
-    let output = command.output().unwrap();
+    let output = hide_cargo_variables(command).output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }

@@ -2,16 +2,15 @@
 
 use std::fs;
 use std::net::TcpListener;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
-use hookrig_harness::Stage;
+use hookrig_harness::{Living, Stage, text_of};
 use serde_json::json;
 
 use crate::{PACKAGE, assert_blocked_with, assert_unguarded_and_nothing_runs};
-use crate::{scratch, stage, succeed};
+use crate::{guard, scratch, stage, succeed};
 
 /// The working tree as one commit. The same tree gives the same commit, so cargo builds it once.
 static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -34,13 +33,22 @@ static REPOSITORY: LazyLock<PathBuf> = LazyLock::new(|| {
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
     let root = scratch("cargo");
     let url = format!("file://{}", REPOSITORY.display());
-    // Not the workspace's own folder, whose `hookrig` other tests are running.
-    let builds = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install/builds");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["install", "--locked", "--git", &url, "hookrig", "--debug"]);
-    succeed(cargo.arg("--root").arg(&root).arg("--target-dir").arg(builds));
+    install_into(&root, &mut cargo);
     root.join("bin/hookrig")
 });
+
+/// Runs a `cargo install` so that it leaves the developer's own programs alone.
+fn install_into(root: &Path, cargo: &mut Command) {
+    // Cargo copies its binary out of the target folder after it has released its own lock.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    // Not the workspace's own folder, whose `hookrig` other tests are running.
+    let builds = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install/builds");
+    let _turn = ONE_AT_A_TIME.lock();
+    cargo.env("CARGO_INSTALL_ROOT", root).env("CARGO_TARGET_DIR", builds);
+    succeed(cargo.env("CARGO_INCREMENTAL", "0"));
+}
 
 #[test]
 fn cargo_install_and_hookrig_install_guard_until_uninstalled() {
@@ -61,19 +69,49 @@ fn cargo_install_and_hookrig_install_guard_until_uninstalled() {
 }
 
 #[test]
+fn hookrig_install_replaces_an_older_copy_and_keeps_trust_and_the_log() {
+    let installed = "home/.omp/agent/extensions/hookrig";
+    let stage = stage();
+    fs::copy(&*BINARY, stage.path("hookrig")).unwrap();
+    stage.shell("../hookrig install");
+    assert_blocked_with(&stage, "USER-GUARD");
+    stage.write("home/.claude/settings.json", &json!({}));
+    stage.write("project/.claude/settings.json", &guard("PROJECT"));
+    stage.shell("../hookrig trust --yes");
+    let mut open = stage.rpc();
+    open.turn("go");
+
+    // An earlier release: another number, a file that has since gone, and an engine in use.
+    let version = env!("CARGO_PKG_VERSION");
+    stage.shell(&format!(
+        r#"cd ../{installed} && touch src/gone.ts && sed -i 's/"{version}"/"0.0.1"/' package.json src/wire.ts"#
+    ));
+    assert_blocked_with(&stage, "its extension 0.0.1");
+    stage.shell("../hookrig install");
+    stage.expect(&json!([
+        {"file": format!("{installed}/package.json"), "has": {"version": version}},
+        {"absent": format!("{installed}/src/gone.ts")},
+        {"shell": "../hookrig log | grep USER"},
+    ]));
+    assert_blocked_with(&stage, "PROJECT-GUARD");
+
+    open.call(json!({"type": "new_session"}));
+    open.turn("go");
+    stage.expect(&json!([{"absent": "project/ran"}, {"request": -1, "contains": "PROJECT-GUARD"}]));
+}
+
+#[test]
 fn a_package_from_git_names_the_command_for_its_engine_and_then_uses_it() {
     let stage = stage();
     install_from_git(&stage);
-    let source = format!("<<root>>/{PACKAGE}/crates/hookrig");
-    assert_blocked_with(&stage, &format!("Run `cargo install --locked --path '{source}'`"));
-    stage.expect(&json!([
-        {"exists": format!("{PACKAGE}/Cargo.lock")},
-        {"exists": format!("{PACKAGE}/crates/hookrig/Cargo.toml")},
-        {"absent": "home/.omp/plugins/node_modules/typescript"},
-    ]));
+    assert_blocked_with(&stage, "is not on the PATH");
+    stage.expect(&json!([{"absent": "home/.omp/plugins/node_modules/typescript"}]));
 
-    fs::create_dir(stage.path("bin")).unwrap();
-    symlink(&*BINARY, stage.path("bin/hookrig")).unwrap();
+    let told = text_of(&stage.requests("main").last().unwrap()["messages"]);
+    let offered = told.split_once("Run `").unwrap().1.split_once('`').unwrap().0;
+    let source = stage.path(PACKAGE).join("crates/hookrig");
+    assert_eq!(offered, format!("cargo install --locked --path '{}'", source.display()));
+    install_into(stage.root(), Command::new("sh").args(["-c", &format!("{offered} --debug")]));
     stage.shell("PATH=<<root>>/bin:$PATH omp --model anthropic/claude-sonnet-4-5 -p go");
     stage.expect(&json!([{"absent": "project/ran"}, {"request": -1, "contains": "USER-GUARD"}]));
 }
@@ -87,7 +125,7 @@ fn install_from_git(stage: &Stage) {
     let mut daemon = daemon.stderr(Stdio::null()).spawn().unwrap();
     stage.wait_for(&json!([{"shell": format!("git ls-remote {url}")}]));
     let installed = stage.command("omp").args(["install", &url]).output().unwrap();
-    stage.running("daemon").iter().for_each(hookrig_harness::Living::kill);
+    stage.running("daemon").iter().for_each(Living::kill);
     daemon.wait().unwrap();
     assert!(installed.status.success(), "{}", String::from_utf8_lossy(&installed.stderr));
 }
