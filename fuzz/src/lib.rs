@@ -1,5 +1,7 @@
 //! Each target takes any text, and must neither panic nor hang.
 
+mod pack;
+
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -19,13 +21,16 @@ use serde_json::json;
 
 pub type Target = fn(&str);
 
-pub const TARGETS: [(&str, Target); 6] = [
+pub const TARGETS: [(&str, Target); 9] = [
     ("settings", settings),
     ("frontmatter", frontmatter),
     ("answer", answer),
     ("matching", matching),
     ("shell", shell),
     ("paths", paths),
+    ("pack-jsonc", pack::jsonc),
+    ("pack-notepad", pack::notepad),
+    ("pack-page", pack::page),
 ];
 const NOWHERE: &str = "/nowhere";
 

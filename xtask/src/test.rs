@@ -26,9 +26,8 @@ type Step = (&'static str, fn() -> Result<()>);
 const STEPS: &[Step] = &[
     ("rustfmt", || workspace::run(&mut cargo(&["fmt", "--all", "--check"]))),
     ("clippy", || {
-        workspace::run(
-            cargo(&["clippy", "--workspace", "--all-targets"]).args(["--", "-Dwarnings"]),
-        )
+        let mut clippy = cargo(&["clippy", "--workspace", "--all-targets"]);
+        workspace::run(clippy.args(["--features=hookrig-fuzz/entry-point", "--", "-Dwarnings"]))
     }),
     ("Biome", || node_tool("biome", &["check", "--error-on-warnings"])),
     ("tsc", || node_tool("tsc", &["--project", "extension"])),
@@ -52,6 +51,8 @@ pub fn run() -> Result<()> {
 }
 
 fn rust_tests() -> Result<()> {
+    // The test of `hookrig new` runs its Python template.
+    require("python3")?;
     let mut command = cargo(&["test", "--workspace", "--no-fail-fast", "--lib", "--bins"]);
     let targets = workspace::test_targets()?.into_iter();
     let without_agent = targets.filter(|name| !name.starts_with(LIVE_PREFIX));
