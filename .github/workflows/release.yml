@@ -15,6 +15,13 @@ env:
   RUSTUP_TOOLCHAIN: "1.95"
 
 jobs:
+  test:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - run: cargo xtask test
+
   build:
     strategy:
       fail-fast: false
@@ -46,7 +53,7 @@ jobs:
           if-no-files-found: error
 
   draft:
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

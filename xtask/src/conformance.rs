@@ -11,7 +11,7 @@ use hookrig_harness::Host;
 use crate::cases::{self, Tally};
 use crate::workspace::{self, LIVE_PREFIX};
 
-/// What also runs on the oldest and the next OMP: some of each folder.
+/// What also runs on the oldest and the next OMP, and on Claude Code: some of each folder.
 const SAMPLE: &[&str] = &[
     "handlers/http-posts-the-payload",
     "handlers/prompt-ok-false-on-stop-continues",
@@ -34,7 +34,7 @@ const SAMPLE: &[&str] = &[
 #[derive(Args)]
 pub struct Options {
     /// Case files or folders. With none, and no other agent named: every case, a sample on the
-    /// other OMP versions, and the live tests
+    /// other OMP versions and on Claude Code, and the live tests
     paths: Vec<PathBuf>,
     /// The agent that runs the cases
     #[arg(long, value_enum, default_value_t = Agent::Omp)]
@@ -78,7 +78,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut tally = cases::run(host, paths, options.keep)?;
 
     if options.paths.is_empty() && host == Host::Omp && options.omp.is_none() {
-        for host in [Host::OmpOldest, Host::OmpNext] {
+        for host in [Host::OmpOldest, Host::OmpNext, Host::Claude] {
             tally += cases::run(host, &cases::named(SAMPLE), options.keep)?;
         }
         tally += live_tests()?;
