@@ -4,27 +4,39 @@ use std::io;
 use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::tree::{end_tree_within, spawn_in_own_group};
 use super::{Ending, ending};
 
 /// Short, because the caller is itself a hook whose time is nearly up.
 const GRACE: Duration = Duration::from_millis(250);
+const ASK_EVERY: Duration = Duration::from_millis(250);
 
 /// Runs `command` with the streams that it was given, and waits for it.
 ///
-/// Its whole tree is ended at the timeout, or when this process is told to end. From then on this
-/// process outlives such signals, so the caller should exit soon.
-pub fn run_in_foreground(command: &mut Command, timeout: Duration) -> io::Result<Ending> {
+/// Its whole tree is ended at the timeout, when it `is_wanted` no more, or when this process is
+/// told to end. From then on this process outlives such signals, so the caller should exit soon.
+pub fn run_in_foreground(
+    command: &mut Command,
+    timeout: Duration,
+    is_wanted: &dyn Fn() -> bool,
+) -> io::Result<Ending> {
     let (sender, endings) = mpsc::channel();
     // The child has a group of its own, so a signal to ours would miss it.
     let on_signal = sender.clone();
     when_told_to_end(move || drop(on_signal.send(Ending::Cancelled)))?;
     let mut child = spawn_in_own_group(command)?;
-    let pid = child.id();
+    let (pid, began) = (child.id(), Instant::now());
     thread::spawn(move || sender.send(ending(child.wait())));
-    let ending = endings.recv_timeout(timeout).unwrap_or(Ending::TimedOut(timeout));
+    let ending = loop {
+        match endings.recv_timeout(timeout.saturating_sub(began.elapsed()).min(ASK_EVERY)) {
+            Ok(ending) => break ending,
+            Err(_) if began.elapsed() >= timeout => break Ending::TimedOut(timeout),
+            Err(_) if !is_wanted() => break Ending::Cancelled,
+            Err(_) => {}
+        }
+    };
     if matches!(ending, Ending::TimedOut(_) | Ending::Cancelled) {
         end_tree_within(pid, GRACE);
     }

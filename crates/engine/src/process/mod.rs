@@ -22,7 +22,7 @@ use crate::cancel::Cancel;
 use crate::lock;
 
 pub use foreground::{run_in_foreground, when_told_to_end};
-pub use tree::{end_tree, spawn_in_own_group};
+use tree::{end_tree, spawn_in_own_group};
 
 /// The most that a hook may write to one stream.
 pub const OUTPUT_LIMIT: usize = 16 * 1024 * 1024;

@@ -6,18 +6,16 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hookrig_engine::lock;
-use hookrig_engine::process::{Ending, end_tree, spawn_in_own_group, when_told_to_end};
+use hookrig_engine::process::{Ending, run_in_foreground};
 use hookrig_pack::hooks::Verdict;
 
 /// Only the end of the output is shown, so only that is kept.
 const KEPT_BYTES: usize = 32 * 1024;
 /// How long output is awaited when something that the command left running holds the pipe.
 const STRAGGLER_WAIT: Duration = Duration::from_millis(500);
-/// How soon a cancel is noticed.
-const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 pub fn run(line: &str, folder: &Path, timeout: Duration, is_wanted: &dyn Fn() -> bool) -> Verdict {
     // People type these as they would in their terminal, `source` and all.
@@ -60,43 +58,10 @@ fn run_in(
     let mut command = Command::new(shell);
     command.args(["-c", line]).current_dir(folder).env("NO_COLOR", "1");
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    let ending = supervise(&mut command, timeout, is_wanted)?;
+    let ending = run_in_foreground(&mut command, timeout, is_wanted)?;
     // The command holds our copies of the pipe's writing end.
     drop(command);
     let _ = closing.recv_timeout(STRAGGLER_WAIT);
     let output = String::from_utf8_lossy(lock(&tail).make_contiguous()).into_owned();
     Ok((ending, output))
-}
-
-/// Ends the command's whole tree at the timeout, at a cancel, or when this process is told to end.
-fn supervise(
-    command: &mut Command,
-    timeout: Duration,
-    is_wanted: &dyn Fn() -> bool,
-) -> io::Result<Ending> {
-    let (sender, endings) = mpsc::channel();
-    let on_signal = sender.clone();
-    when_told_to_end(move || drop(on_signal.send(Ending::Cancelled)))?;
-    let mut child = spawn_in_own_group(command)?;
-    let (leader, started) = (child.id(), Instant::now());
-    thread::spawn(move || {
-        sender.send(match child.wait() {
-            Ok(status) => status
-                .code()
-                .map_or_else(|| Ending::Failed(format!("was ended by {status}")), Ending::Exited),
-            Err(error) => Ending::Failed(format!("was lost: {error}")),
-        })
-    });
-    let ending = loop {
-        match endings.recv_timeout(LOOK_EVERY) {
-            Ok(ending) => break ending,
-            Err(_) if started.elapsed() >= timeout => break Ending::TimedOut(timeout),
-            Err(_) if !is_wanted() => break Ending::Cancelled,
-            Err(_) => {}
-        }
-    };
-    if matches!(ending, Ending::TimedOut(_) | Ending::Cancelled) {
-        end_tree(leader);
-    }
-    Ok(ending)
 }

@@ -67,7 +67,7 @@ fn launch(script: &Script, arguments: &[OsString]) -> Result<i32, String> {
         if let Some(root) = script.root.as_ref().filter(|_| script.has_moved) {
             command.env(ROOT_VARIABLE, root);
         }
-        return match run_in_foreground(&mut command, limit) {
+        return match run_in_foreground(&mut command, limit, &|| true) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && !interpreter.is_empty() => {
                 continue;
             }
