@@ -5,7 +5,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadExtension } from "./src/load.ts";
+import { createExtension, ompModules } from "./src/index.ts";
 
 const manifest: { name: string; hookrig: { platforms: string[] } } = JSON.parse(
   readFileSync(join(import.meta.dir, "package.json"), "utf8"),
@@ -13,7 +13,7 @@ const manifest: { name: string; hookrig: { platforms: string[] } } = JSON.parse(
 const { platforms } = manifest.hookrig;
 const here = `${process.platform}-${process.arch}`;
 
-export default await loadExtension({
+export default createExtension(ompModules, {
   arguments: ["--converted", import.meta.dir],
   command: manifest.name,
   searchesPath: false,

@@ -5,8 +5,9 @@ import { Binding } from "./binding.ts";
 import { Bridge } from "./bridge.ts";
 import { bindCompaction } from "./compaction.ts";
 import { doErrand } from "./errands.ts";
+import { importOmpWith, type OmpModules } from "./import-omp.ts";
 import { bindInserts } from "./inserts.ts";
-import type { Options } from "./launch.ts";
+import { bridgeOptions } from "./launch.ts";
 import { bindLifecycle } from "./lifecycle.ts";
 import { bindNotifications } from "./notifications.ts";
 import { bindPrompts } from "./prompts.ts";
@@ -14,9 +15,8 @@ import { bindStop } from "./stop.ts";
 import { bindTools } from "./tools.ts";
 import { describeError, showReport, warnOnStderr } from "./user.ts";
 
-export { importOmpWith } from "./import-omp.ts";
-
-export function createExtension(options: Options): ExtensionFactory {
+export function createExtension(modules: OmpModules, options = bridgeOptions()): ExtensionFactory {
+  importOmpWith(modules);
   const bridge = new Bridge(options, doErrand);
   return (pi: ExtensionAPI) => {
     const binding = new Binding(pi, bridge);

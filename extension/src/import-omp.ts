@@ -1,14 +1,14 @@
 /** Imports one of OMP's modules, by way of the entry point. The first import takes some 30 ms. */
 
-type Modules = typeof import("./omp-modules.ts");
-export type OmpModule<Name extends keyof Modules> = Awaited<ReturnType<Modules[Name]>>;
+export type OmpModules = typeof import("./index.ts").ompModules;
+export type OmpModule<Name extends keyof OmpModules> = Awaited<ReturnType<OmpModules[Name]>>;
 
-let loadModules: () => Promise<Modules>;
+let modules: OmpModules;
 
-export function importOmpWith(load: () => Promise<Modules>): void {
-  loadModules = load;
+export function importOmpWith(importers: OmpModules): void {
+  modules = importers;
 }
 
-export async function importOmp<Name extends keyof Modules>(name: Name): Promise<OmpModule<Name>> {
-  return (await (await loadModules())[name]()) as OmpModule<Name>;
+export function importOmp<Name extends keyof OmpModules>(name: Name): Promise<OmpModule<Name>> {
+  return modules[name]() as Promise<OmpModule<Name>>;
 }

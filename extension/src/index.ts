@@ -1,27 +1,22 @@
-/** The entry point that OMP loads: hookrig as a bridge to every hook that the user has. */
+/**
+ * The entry point that OMP loads: hookrig as a bridge to every hook that the user has.
+ *
+ * OMP parses and rewrites each file that an entry point names in a literal import, at up to half a
+ * percent of its start for each. So this one names none: Bun alone sees a computed path.
+ */
 
-import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { loadExtension } from "./load.ts";
+/** The running OMP's own modules. These imports resolve only in a file that OMP has rewritten. */
+export const ompModules = {
+  ai: () => import("@oh-my-pi/pi-ai"),
+  discovery: () => import("@oh-my-pi/pi-coding-agent/discovery/helpers"),
+  mcp: () => import("@oh-my-pi/pi-coding-agent/mcp"),
+  natives: () => import("@oh-my-pi/pi-natives"),
+  /** From OMP 18.3. */
+  settings: () => import("@oh-my-pi/pi-coding-agent/config/registry"),
+  utils: () => import("@oh-my-pi/pi-utils"),
+};
 
-/** It depends on how this copy was installed. */
-function remedy(): string {
-  const folder = dirname(import.meta.dir);
-  // A package from git ships no engine, and is the source from which to build one.
-  const crate = join(folder, "..", "crates", "hookrig");
-  if (existsSync(crate)) {
-    return `Run \`cargo install --locked --path '${crate.replaceAll("'", "'\\''")}'\``;
-  }
-  const [repair, remove] =
-    basename(dirname(folder)) === "node_modules"
-      ? ["Repeat its `omp install` with `--force`", "omp plugin uninstall hookrig"]
-      : ["Run `hookrig install`", "hookrig uninstall"];
-  return `${repair} and restart OMP, or run \`${remove}\` to work without hooks`;
-}
+type Extension = typeof import("./extension.ts");
+export const { createExtension }: Extension = await import(`${import.meta.dir}/extension.ts`);
 
-export default await loadExtension({
-  arguments: [],
-  command: "claude-compat",
-  searchesPath: true,
-  remedy: remedy(),
-});
+export default createExtension(ompModules);

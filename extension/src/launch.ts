@@ -1,7 +1,7 @@
 /** Where the engine is, and the environment that it starts with. */
 
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { importOmp } from "./import-omp.ts";
 import { VERSION } from "./wire.ts";
 
@@ -15,6 +15,25 @@ export interface Options {
   searchesPath: boolean;
   /** What the user can do about an engine that does not work. */
   remedy: string;
+}
+
+export function bridgeOptions(): Options {
+  return { arguments: [], command: "claude-compat", searchesPath: true, remedy: bridgeRemedy() };
+}
+
+/** It depends on how this copy was installed. */
+function bridgeRemedy(): string {
+  const folder = dirname(import.meta.dir);
+  // A package from git ships no engine, and is the source from which to build one.
+  const crate = join(folder, "..", "crates", "hookrig");
+  if (existsSync(crate)) {
+    return `Run \`cargo install --locked --path '${crate.replaceAll("'", "'\\''")}'\``;
+  }
+  const [repair, remove] =
+    basename(dirname(folder)) === "node_modules"
+      ? ["Repeat its `omp install` with `--force`", "omp plugin uninstall hookrig"]
+      : ["Run `hookrig install`", "hookrig uninstall"];
+  return `${repair} and restart OMP, or run \`${remove}\` to work without hooks`;
 }
 
 export type Variables = Record<string, string>;

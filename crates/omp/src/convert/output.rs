@@ -37,7 +37,7 @@ pub fn write(conversion: &Conversion, folder: &Path) -> Result<(), ConvertError>
 fn write_program(conversion: &Conversion, folder: &Path) -> io::Result<()> {
     fs::create_dir(folder.join(bundle::RESOURCES))?;
     fs::create_dir(folder.join("src"))?;
-    for (name, text) in SOURCES.iter().filter(|(name, _)| *name != "index.ts") {
+    for (name, text) in SOURCES {
         fs::write(folder.join("src").join(name), text)?;
     }
     fs::write(folder.join("index.ts"), ENTRY_POINT)?;
