@@ -4,7 +4,15 @@ import { Engine } from "./engine.ts";
 import { launchEnvironment, type Options, type Variables } from "./launch.ts";
 import type { Session } from "./session.ts";
 import { describeError } from "./user.ts";
-import type { Effects, Errand, HookEvent, HostFacts, Request, ToExtension } from "./wire.ts";
+import type {
+  Effects,
+  Errand,
+  HookEvent,
+  HostFacts,
+  Request,
+  ToEngine,
+  ToExtension,
+} from "./wire.ts";
 
 export interface Workspace {
   events: Set<HookEvent>;
@@ -89,8 +97,12 @@ export class Bridge {
     return promise;
   }
 
-  tell(message: Parameters<Engine["send"]>[0]): void {
+  tell(message: ToEngine): void {
     this.#engine?.send(message);
+  }
+
+  tellSeries(messages: Generator<ToEngine>): void {
+    this.#engine?.sendSeries(messages);
   }
 
   async shutDown(): Promise<void> {

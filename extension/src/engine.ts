@@ -1,6 +1,7 @@
 /** The `hookrig serve` child, and the JSON lines to and from it. */
 
 import { findEngine, type Options, type Variables } from "./launch.ts";
+import { Sender } from "./sender.ts";
 import { describeError } from "./user.ts";
 import { type ToEngine, type ToExtension, VERSION } from "./wire.ts";
 
@@ -15,6 +16,7 @@ export interface Listener {
 
 export class Engine {
   readonly #child: Bun.Subprocess<"pipe", "pipe", "pipe">;
+  readonly #sender: Sender;
   readonly #listener: Listener;
   readonly #remedy: string;
   readonly #hookGroups = new Set<number>();
@@ -38,21 +40,18 @@ export class Engine {
     } catch (error) {
       throw new Error(`its engine cannot start (${describeError(error)}). ${this.#remedy}`);
     }
+    this.#sender = new Sender(this.#child.stdin);
     this.#helloTimer = setTimeout(() => this.#die(`${file} does not answer`), HELLO_LIMIT_MS);
     this.#watch().catch((error) => this.#die(`its engine broke off: ${describeError(error)}`));
   }
 
   /** Throws only if the message cannot be spelt as JSON. */
   send(message: ToEngine): void {
-    const line = `${wellFormed(JSON.stringify(message))}\n`;
-    if (this.#over) return;
-    // A broken pipe shows as the child's exit, and an unhandled rejection would kill OMP.
-    try {
-      const { stdin } = this.#child;
-      for (const outcome of [stdin.write(line), stdin.flush()]) {
-        if (outcome instanceof Promise) outcome.catch(() => {});
-      }
-    } catch {}
+    if (!this.#over) this.#sender.send(message);
+  }
+
+  sendSeries(messages: Generator<ToEngine>): void {
+    if (!this.#over) this.#sender.sendSeries(messages);
   }
 
   /** Lets the engine finish what outlives OMP, and leave. */
@@ -61,9 +60,7 @@ export class Engine {
     this.#over = true;
     clearTimeout(this.#helloTimer);
     this.#child.unref();
-    try {
-      await this.#child.stdin.end();
-    } catch {}
+    await this.#sender.end();
   }
 
   async #watch(): Promise<void> {
@@ -121,12 +118,4 @@ export class Engine {
     const advice = mayRecover ? "It restarts at the next event. If this goes on: " : "";
     this.#listener.onDeath(new Error(`${cause}. ${advice}${this.#remedy}`));
   }
-}
-
-/** Half a surrogate pair is legal in JavaScript and not in Rust. `JSON.stringify` escapes only those. */
-function wellFormed(json: string): string {
-  if (!json.includes("\\ud")) return json;
-  return json.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/g, (found) =>
-    found === "\\\\" ? found : "\\ufffd",
-  );
 }

@@ -4,11 +4,17 @@ import type { SessionEntry } from "@oh-my-pi/pi-coding-agent";
 import { describeCall, isRecord } from "./calls.ts";
 import type { Session } from "./session.ts";
 import { describeError } from "./user.ts";
-import type { Entry, EntryBody, TranscriptUpdate } from "./wire.ts";
+import type { Entry, EntryBody, ToEngine, TranscriptUpdate } from "./wire.ts";
 
 /** A long history goes in parts of about this many characters, to keep the engine small. */
 const PART_SIZE = 256_000;
 const FIELD_SIZE = 16;
+
+interface News {
+  entries: SessionEntry[];
+  /** They replace what the engine has. */
+  fromStart: boolean;
+}
 
 export class Mirror {
   /** The session was replaced, and OMP's history is now the next one's. */
@@ -31,45 +37,45 @@ export class Mirror {
   /** Sends the news. It costs only as much as there is of it. */
   catchUp(completes: boolean): void {
     const { bridge } = this.#session;
-    try {
-      bridge.tell({ transcript: { update: this.#sendAllButTheLastPart(), completes } });
-    } catch (error) {
-      bridge.tell({ transcript: { update: null, completes } });
-      this.#session.warn(`hooks will find no current transcript: ${describeError(error)}.`);
-    }
+    bridge.tellSeries(this.#inParts(this.#takeNews(), completes));
   }
 
-  #sendAllButTheLastPart(): TranscriptUpdate {
-    const { ctx, bridge, id, agent, cwd, root } = this.#session;
+  #takeNews(): News {
+    const { ctx, bridge } = this.#session;
     const manager = ctx.sessionManager;
     const known = this.#epoch === bridge.epoch ? this.#lastSent : null;
-    const fresh: SessionEntry[] = [];
+    const entries: SessionEntry[] = [];
     let entry = manager.getLeafEntry();
     while (entry && entry.id !== known && entry.type !== "reset_boundary") {
-      fresh.push(entry);
+      entries.push(entry);
       entry = entry.parentId ? manager.getEntry(entry.parentId) : undefined;
     }
     this.#lastSent = manager.getLeafId();
     this.#epoch = bridge.epoch;
+    return { entries: entries.reverse(), fromStart: entry?.id !== known };
+  }
 
+  *#inParts({ entries, fromStart }: News, completes: boolean): Generator<ToEngine> {
+    const { id, agent, cwd, root } = this.#session;
     const agentId = root === this.#session ? null : (agent?.id ?? null);
-    let update: TranscriptUpdate = {
-      sessionId: id,
-      agentId,
-      cwd,
-      fromStart: entry?.id !== known,
-      entries: [],
-    };
+    let update: TranscriptUpdate = { sessionId: id, agentId, cwd, fromStart, entries: [] };
     let size = 0;
-    for (const described of fresh.reverse().flatMap((own) => describeEntry(own) ?? [])) {
-      if (size > PART_SIZE) {
-        bridge.tell({ transcript: { update, completes: false } });
-        [update, size] = [{ ...update, fromStart: false, entries: [] }, 0];
+    try {
+      for (const entry of entries) {
+        const described = describeEntry(entry);
+        if (!described) continue;
+        if (size > PART_SIZE) {
+          yield { transcript: { update, completes: false } };
+          [update, size] = [{ ...update, fromStart: false, entries: [] }, 0];
+        }
+        update.entries.push(described);
+        size += sizeOf(described.body);
       }
-      update.entries.push(described);
-      size += sizeOf(described.body);
+      yield { transcript: { update, completes } };
+    } catch (error) {
+      this.#session.warn(`hooks will find no current transcript: ${describeError(error)}.`);
+      yield { transcript: { update: null, completes } };
     }
-    return update;
   }
 }
 

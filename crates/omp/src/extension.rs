@@ -34,6 +34,7 @@ pub const SOURCES: &[(&str, &str)] = &embedded![
     "patience.ts",
     "preview.ts",
     "prompts.ts",
+    "sender.ts",
     "session.ts",
     "staged.ts",
     "stop.ts",
