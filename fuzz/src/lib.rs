@@ -1,4 +1,4 @@
-//! Each target takes any text, and must neither panic nor hang.
+//! Each target takes any input, and must neither panic nor hang.
 
 mod pack;
 
@@ -19,18 +19,38 @@ use hookrig_omp::tools::Translation;
 use hookrig_omp::wire::Call;
 use serde_json::json;
 
-pub type Target = fn(&str);
+#[derive(Clone, Copy)]
+pub enum Target {
+    Text(fn(&str)),
+    /// For a binary format, which needs the bytes that are not UTF-8.
+    Bytes(fn(&[u8])),
+}
 
-pub const TARGETS: [(&str, Target); 9] = [
-    ("settings", settings),
-    ("frontmatter", frontmatter),
-    ("answer", answer),
-    ("matching", matching),
-    ("shell", shell),
-    ("paths", paths),
-    ("pack-jsonc", pack::jsonc),
-    ("pack-notepad", pack::notepad),
-    ("pack-page", pack::page),
+impl Target {
+    pub fn run(self, input: &[u8]) {
+        match self {
+            Self::Text(target) => target(&String::from_utf8_lossy(input)),
+            Self::Bytes(target) => target(input),
+        }
+    }
+}
+
+pub const TARGETS: [(&str, Target); 15] = [
+    ("settings", Target::Text(settings)),
+    ("frontmatter", Target::Text(frontmatter)),
+    ("answer", Target::Text(answer)),
+    ("matching", Target::Text(matching)),
+    ("shell", Target::Text(shell)),
+    ("paths", Target::Text(paths)),
+    ("pack-jsonc", Target::Text(pack::jsonc)),
+    ("pack-notepad", Target::Text(pack::notepad)),
+    ("pack-page", Target::Text(pack::page)),
+    ("pack-keywords", Target::Text(pack::keywords)),
+    ("pack-own-keyword", Target::Text(pack::own_keyword)),
+    ("pack-approval", Target::Text(pack::command)),
+    ("pack-approval-rule", Target::Text(pack::rule)),
+    ("pack-git-config", Target::Text(pack::git_config)),
+    ("pack-git-index", Target::Bytes(pack::git_index)),
 ];
 const NOWHERE: &str = "/nowhere";
 
@@ -107,11 +127,11 @@ fn every_target_has_seeds_and_survives_them() {
         let seeds =
             std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("seeds").join(name))
                 .unwrap();
-        let texts: Vec<_> =
+        let inputs: Vec<_> =
             seeds.map(|seed| std::fs::read(seed.unwrap().path()).unwrap()).collect();
-        assert!(!texts.is_empty(), "{name}");
-        for text in texts {
-            target(&String::from_utf8_lossy(&text));
+        assert!(!inputs.is_empty(), "{name}");
+        for input in inputs {
+            target.run(&input);
         }
     }
 }

@@ -4,10 +4,12 @@
 
 use std::sync::LazyLock;
 
-static TARGET: LazyLock<fn(&str)> = LazyLock::new(|| {
+use hookrig_fuzz::Target;
+
+static TARGET: LazyLock<Target> = LazyLock::new(|| {
     let wanted = std::env::var("TARGET").unwrap_or_default();
     let target = hookrig_fuzz::TARGETS.into_iter().find(|(name, _)| *name == wanted);
     target.expect("TARGET names a folder of fuzz/seeds").1
 });
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(&String::from_utf8_lossy(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET.run(bytes));

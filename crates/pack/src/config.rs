@@ -15,7 +15,7 @@ use crate::{Machine, Project, jsonc};
 pub(crate) const MAX_UNTIL_SECONDS: u64 = 3600;
 
 #[derive(Default)]
-pub(crate) struct Config {
+pub struct Config {
     /// `Some(false)` comes only from a project, and overrules the variable too.
     pub(crate) auto_approve: Option<bool>,
     pub(crate) keywords: BTreeMap<String, Action>,
@@ -64,7 +64,7 @@ impl Config {
     }
 
     /// A bad key or entry costs only itself, so that a slip in one does not lift a limit in another.
-    pub(crate) fn load(machine: &Machine, project: &Project) -> Self {
+    pub fn load(machine: &Machine, project: &Project) -> Self {
         let (mut config, mut settings) = (Self::default(), Vec::new());
         let paths = Self::paths(machine, project);
         for (path, scope) in paths.iter().zip([Scope::User, Scope::Project]) {

@@ -4,9 +4,12 @@
 //! The [`hooks`], the [`mcp`] server and the command line all reach the state through one
 //! [`Project`], so they cannot disagree about it. This crate starts no process and uses no network.
 
-mod approval;
+// The hidden modules are public for the fuzz targets alone.
+#[doc(hidden)]
+pub mod approval;
 pub mod cancel;
-mod config;
+#[doc(hidden)]
+pub mod config;
 mod feature;
 mod file;
 mod fingerprint;
@@ -14,7 +17,8 @@ mod frontmatter;
 pub mod hooks;
 pub mod import;
 mod jsonc;
-mod keywords;
+#[doc(hidden)]
+pub mod keywords;
 mod machine;
 pub mod mcp;
 pub mod plugin;

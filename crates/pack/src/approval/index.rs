@@ -14,7 +14,7 @@ const HAS_MORE_FLAGS: u16 = 0x4000;
 const LENGTH_MASK: u16 = 0xfff;
 
 /// Their paths from the top of the working tree, or `None` if the index cannot be fully read.
-pub(super) fn submodules(index: &Path, hash_bytes: u8) -> Option<Vec<String>> {
+pub fn submodules(index: &Path, hash_bytes: u8) -> Option<Vec<String>> {
     let Some(metadata) = file::if_present(index.metadata()).ok()? else { return Some(Vec::new()) };
     require(metadata.is_file())?;
     let mut reader = BufReader::new(File::open(index).ok()?);

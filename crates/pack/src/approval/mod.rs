@@ -6,7 +6,7 @@
 mod files;
 mod flags;
 mod git;
-mod index;
+pub mod index;
 mod patches;
 mod programs;
 mod repository;
@@ -27,7 +27,7 @@ use settings::Settings;
 pub(crate) const VARIABLE: &str = "HOOKRIG_AUTO_APPROVE";
 
 /// An error means that some settings cannot be read, and they might hold a rule.
-pub(crate) fn approves(
+pub fn approves(
     machine: &Machine,
     project: &Project,
     config: &Config,

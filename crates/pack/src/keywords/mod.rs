@@ -28,11 +28,11 @@ const MAX_BYTES: usize = 64 * 1024;
 const MAX_MENTIONS: usize = 200;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Found {
+pub struct Found {
     /// In order of priority.
     pub(crate) actions: Vec<Action>,
     /// The command of ``ralph until `COMMAND` ``.
-    pub(crate) until: Option<String>,
+    pub until: Option<String>,
     /// A mode starts with an `until` from which no command was taken.
     pub(crate) has_stray_until: bool,
     /// A word for cancel is in the prompt, as a command or not.
@@ -54,7 +54,7 @@ pub(crate) fn is_relayed(prompt: &str) -> bool {
     openings.iter().any(|opening| start.starts_with(opening))
 }
 
-pub(crate) fn find(prompt: &str, config: &Config) -> Found {
+pub fn find(prompt: &str, config: &Config) -> Found {
     let prompt = prompt.trim_start_matches('\u{feff}').trim();
     // "Cancel" is an everyday word, so it counts only as the pack's slash command.
     let command = prompt.split_whitespace().next().and_then(|word| word.strip_suffix("cancel"));
