@@ -3,7 +3,7 @@
 //! A [`Rig`] says which agent runs and how hookrig gets into it. It turns a case, written as JSON,
 //! into a [`Stage`]: a scratch home and project with a scripted model of their own. The agent then
 //! runs there in print mode, over [`Rpc`], in a [`Terminal`], or as a [`Chat`] with Claude Code.
-//! `docs/testing.md` describes the case format.
+//! `docs/testing.md` describes the case format. A test that needs no agent uses a [`ScratchHome`].
 //!
 //! Methods meant for tests panic with what they saw, and a stage dropped by a panic keeps its folder.
 
@@ -18,6 +18,7 @@ mod parts;
 mod pattern;
 mod process;
 mod rig;
+mod scratch;
 mod stage;
 
 pub use case::{case_files, load_case, runs_on};
@@ -28,4 +29,5 @@ pub use npm::package;
 pub use parts::{bash, before_tool, command, hooks};
 pub use process::{Finished, Living, hide_cargo_variables, require, wait_until};
 pub use rig::Rig;
+pub use scratch::ScratchHome;
 pub use stage::Stage;

@@ -9,39 +9,33 @@ mod resources;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::Deref;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
+use hookrig_harness::ScratchHome;
 use serde_json::{Value, json};
 
 const HOOKS: &str = "plugin/hooks/hooks.json";
 const MANIFEST: &str = "plugin/.claude-plugin/plugin.json";
 
 /// A scratch folder, which commands start in.
-struct Scratch {
-    _folder: tempfile::TempDir,
-    root: PathBuf,
+struct Scratch(ScratchHome);
+
+impl Deref for Scratch {
+    type Target = ScratchHome;
+
+    fn deref(&self) -> &ScratchHome {
+        &self.0
+    }
 }
 
 impl Scratch {
     fn new(files: &Value) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let scratch = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
-        for (name, content) in files.as_object().unwrap() {
-            scratch.write(name, content);
-        }
-        scratch
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.root.join(name)
-    }
-
-    fn write(&self, name: &str, content: &Value) {
-        let text = content.as_str().map_or_else(|| format!("{content:#}"), str::to_owned);
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text.replace("<<root>>", self.root.to_str().unwrap())).unwrap();
+        let scratch = ScratchHome::new("home", "");
+        scratch.write_all(files);
+        Self(scratch)
     }
 
     fn link(&self, name: &str, target: &str) {
@@ -54,8 +48,7 @@ impl Scratch {
     }
 
     fn command(&self, program: impl AsRef<Path>, line: &str) -> Command {
-        let mut command = Command::new(program.as_ref());
-        command.env_clear().env("HOME", self.path("home")).current_dir(&self.root);
+        let mut command = self.0.command(program);
         command.args(line.split_whitespace());
         command
     }

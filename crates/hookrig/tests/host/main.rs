@@ -8,46 +8,38 @@ mod saved;
 mod trust;
 
 use std::fs;
-use std::path::PathBuf;
+use std::ops::Deref;
 use std::process::{Command, Output};
 
+use hookrig_harness::ScratchHome;
 use serde_json::{Value, json};
 
 const USER: &str = "home/.claude/settings.json";
 const PROJECT: &str = "project/.claude/settings.json";
 
 /// A scratch home and repository.
-struct Scratch {
-    _folder: tempfile::TempDir,
-    root: PathBuf,
+struct Scratch(ScratchHome);
+
+impl Deref for Scratch {
+    type Target = ScratchHome;
+
+    fn deref(&self) -> &ScratchHome {
+        &self.0
+    }
 }
 
 impl Scratch {
     fn new(files: &Value) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let scratch = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
+        let scratch = ScratchHome::new("home", "project");
         for name in ["home", "project/.git"] {
             fs::create_dir_all(scratch.path(name)).unwrap();
         }
-        for (name, content) in files.as_object().unwrap() {
-            scratch.write(name, content);
-        }
-        scratch
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.root.join(name)
-    }
-
-    fn write(&self, name: &str, content: &Value) {
-        let text = content.as_str().map_or_else(|| format!("{content:#}"), str::to_owned);
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text.replace("<<root>>", self.root.to_str().unwrap())).unwrap();
+        scratch.write_all(files);
+        Self(scratch)
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hookrig"));
-        command.env_clear().env("HOME", self.path("home")).current_dir(self.path("project"));
+        let mut command = self.0.command(env!("CARGO_BIN_EXE_hookrig"));
         command.args(line.split_whitespace());
         command
     }

@@ -1,12 +1,11 @@
 //! A scratch home with one repository, and the pack's processes run inside it.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
+use hookrig_harness::ScratchHome;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 pub const SESSION: &str = "session-1";
 
@@ -32,13 +31,13 @@ pub fn is_running(pid: &str) -> bool {
 }
 
 pub struct World {
-    home: TempDir,
+    home: ScratchHome,
     pub variables: Vec<(&'static str, String)>,
 }
 
 impl World {
     pub fn new() -> Self {
-        let world = Self { home: TempDir::new().unwrap(), variables: Vec::new() };
+        let world = Self { home: ScratchHome::new("", "repo"), variables: Vec::new() };
         world.write("repo/src/main.rs", "fn main() {}\n");
         assert!(world.command("git").args(["init", "-q"]).status().unwrap().success());
         world
@@ -46,12 +45,11 @@ impl World {
 
     /// The absolute form of a path in the home folder.
     pub fn path(&self, path: &str) -> PathBuf {
-        self.home.path().canonicalize().unwrap().join(path)
+        self.home.path(path)
     }
 
     pub fn write(&self, path: &str, content: &str) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), content).unwrap();
+        self.home.write_text(path, content);
     }
 
     pub fn configure(&self, config: &Value) {
@@ -70,12 +68,8 @@ impl World {
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
-        let mut command = Command::new(program.as_ref());
-        command
-            .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("HOME", self.path(""));
-        command.envs(self.variables.clone()).current_dir(self.path("repo"));
+        let mut command = self.home.command(program);
+        command.env("PATH", std::env::var_os("PATH").unwrap()).envs(self.variables.clone());
         command
     }
 

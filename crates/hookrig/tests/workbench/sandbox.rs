@@ -5,12 +5,14 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use hookrig_harness::ScratchHome;
 use serde_json::{Value, json};
 
 pub const SETTINGS: &str = ".claude/settings.json";
 pub const USER_SETTINGS: &str = "../home/.claude/settings.json";
+const PROJECT: &str = "my project";
 
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox(ScratchHome);
 
 #[derive(Debug)]
 pub struct Output {
@@ -21,7 +23,7 @@ pub struct Output {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let sandbox = Self(tempfile::tempdir().unwrap());
+        let sandbox = Self(ScratchHome::new("home", PROJECT));
         fs::create_dir_all(sandbox.path(".git")).unwrap();
         fs::create_dir_all(sandbox.path("../home")).unwrap();
         sandbox
@@ -29,16 +31,13 @@ impl Sandbox {
 
     /// From the project folder, whose name has a space.
     pub fn path(&self, path: &str) -> PathBuf {
-        let root = self.0.path().canonicalize().unwrap();
         path.strip_prefix("../")
-            .map_or_else(|| root.join("my project").join(path), |rest| root.join(rest))
+            .map_or_else(|| self.0.path(PROJECT).join(path), |rest| self.0.path(rest))
     }
 
     /// Text that starts with `#!` is executable.
     pub fn write(&self, path: &str, text: &str) -> &Self {
-        let file = self.path(path);
-        fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(file, text).unwrap();
+        self.0.write_text(self.path(path), text);
         self.chmod(path, if text.starts_with("#!") { 0o755 } else { 0o644 })
     }
 
@@ -54,10 +53,9 @@ impl Sandbox {
     /// A program in the project, with the binary first on its PATH.
     pub fn command(&self, program: &str) -> Command {
         let own = Path::new(env!("CARGO_BIN_EXE_hookrig")).parent().unwrap();
-        let mut command = Command::new(program);
-        command.current_dir(self.path("")).env_clear().stdin(Stdio::null());
+        let mut command = self.0.command(program);
+        command.stdin(Stdio::null());
         command.env("PATH", format!("{}:{}", own.display(), std::env::var("PATH").unwrap()));
-        command.env("HOME", self.path("../home"));
         command
     }
 
