@@ -59,6 +59,8 @@ fn a_call_without_an_id_never_ends_a_neighbours_loop() {
         mcp.call("state_list_active", json!({})),
         "ralph (0/100): ralph: fix it [session second]"
     );
+    world.fire("Stop", json!({"session_id": "first"}));
+    assert_eq!(mcp.call("state_clear", json!({})), "Ended ralph.");
 }
 
 #[test]

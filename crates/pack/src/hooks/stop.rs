@@ -40,6 +40,10 @@ enum Pending {
 
 pub(super) fn stop(scene: &Scene<'_>, input: &Input<Stop>) -> Result<Answer<Stop>> {
     let state = scene.state()?;
+    if !state.state_calls.is_empty() {
+        // They were refused, and would get a neighbour's calls refused too.
+        scene.update(|state| state.state_calls.clear())?;
+    }
     let percent = transcript::context_percent(scene.session, state.compacted_length).unwrap_or(0);
     let Ruling { mut reason, message } =
         scene.run(Feature::PersistentMode, || keep_working(scene, input, &state, percent));
