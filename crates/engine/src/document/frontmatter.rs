@@ -1,5 +1,6 @@
 //! The `name` and `hooks` of a Markdown file's YAML frontmatter.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
@@ -16,6 +17,9 @@ use crate::finding::Finding;
 /// Other keys are blanked first. Agents accept a `description` that is not valid YAML, such as one
 /// with a bare colon, so many have one, and it must not cost a file its hooks.
 pub fn parse_frontmatter(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Option<Document> {
+    // YAML also ends a line with a lone carriage return.
+    let text =
+        &if text.contains('\n') { Cow::Borrowed(text) } else { text.replace('\r', "\n").into() };
     let yaml = keep_name_and_hooks(text)?;
     if let Some(finding) = too_many_values(path, &yaml, &[',', '[', '{', '-', '\n']) {
         findings.push(finding);

@@ -66,3 +66,13 @@ fn a_project_may_have_spaces_quotes_and_accents_in_its_path() {
             .ends_with(scratch.path(folder).to_str().unwrap())
     );
 }
+
+#[test]
+fn frontmatter_loads_with_any_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let lines =
+            ["---", "hooks:", "  Stop: [{hooks: [{type: command, command: x}]}]", "---", ""];
+        let scratch = Scratch::new(&json!({"home/.claude/skills/a/SKILL.md": lines.join(end)}));
+        assert_eq!(scratch.doctor()["hooks"]["Stop"][0]["line"], 3, "{end:?}");
+    }
+}
