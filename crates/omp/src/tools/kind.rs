@@ -47,7 +47,7 @@ pub enum Kind {
 /// The names that a call answers to.
 pub fn names_of(call: &Call) -> Vec<String> {
     let path = text(&call.input, "path");
-    let names_an_address = targets::urls_in(path).next().is_some();
+    let names_an_address = !targets::urls_in(path, |_| false).is_empty();
     let names: &[&str] = match kind_of(call) {
         Kind::Program | Kind::Typing if call.name != "write" => &["Bash", &call.name],
         Kind::Bash | Kind::Program | Kind::Typing => &["Bash"],

@@ -140,7 +140,7 @@ impl<'a> Translation<'a> {
             Kind::Edit | Kind::StagedEdit | Kind::Resolution => {
                 edit::views(input, &changes, surroundings)
             }
-            Kind::Grep => search::grep_views(input),
+            Kind::Grep => search::grep_views(input, surroundings),
             Kind::Glob => vec![search::glob_view(input)],
             Kind::WebSearch => vec![View::new("WebSearch", input, json!({}))],
             Kind::Todo => vec![todo::view(call)],

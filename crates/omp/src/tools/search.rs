@@ -4,15 +4,17 @@ use serde_json::{Value, json};
 
 use super::read::fetch_view;
 use super::targets::urls_in;
-use super::{Input, View, required, text, with_own};
+use super::{Input, Surroundings, View, paths, required, text, with_own};
 use crate::wire::ToolResult;
 
 /// The search, and then a fetch for each address that it searches.
-pub fn grep_views(input: &Input) -> Vec<View> {
+pub fn grep_views(input: &Input, surroundings: Surroundings<'_>) -> Vec<View> {
     let ignores_case = (input.get("case") == Some(&Value::Bool(false))).then_some(true);
     let claude =
         json!({"pattern": input.get("pattern"), "-i": ignores_case, "output_mode": "content"});
-    let fetches = urls_in(text(input, "path")).map(|url| fetch_view(input, &url));
+    let is_local = |part: &str| paths::resolve(part, surroundings).exists();
+    let fetches =
+        urls_in(text(input, "path"), is_local).into_iter().map(|url| fetch_view(input, &url));
     std::iter::once(View::new("Grep", input, claude)).chain(fetches).collect()
 }
 

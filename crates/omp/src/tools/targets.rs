@@ -66,10 +66,13 @@ pub fn targets<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<Target<
     if found.is_empty() { vec![Target::File(whole, selector)] } else { found }
 }
 
-/// The addresses in a path of `grep`, which fetches them.
-pub fn urls_in(path: &str) -> impl Iterator<Item = String> {
-    let parts = path.split(|c: char| c.is_whitespace() || ";,".contains(c));
-    parts.filter_map(|part| url_of(part.trim_matches('"')))
+/// The addresses in a path of `grep`, which fetches them unless a name such as `www.conf` `is_local`.
+pub fn urls_in(path: &str, is_local: impl Fn(&str) -> bool) -> Vec<String> {
+    let lists: Vec<String> = serde_json::from_str(path).unwrap_or_else(|_| vec![path.to_owned()]);
+    let parts =
+        lists.iter().flat_map(|list| list.split(|c: char| c.is_whitespace() || ";,".contains(c)));
+    let remote = |part: &str| url_of(part).filter(|_| paths::is_opaque(part) || !is_local(part));
+    parts.filter_map(|part| remote(part.trim_matches('"'))).collect()
 }
 
 /// Each part is shorter than the list.
@@ -79,7 +82,13 @@ fn parts_of_list<'a>(path: &'a str, surroundings: Surroundings<'_>) -> Vec<&'a s
         let parts = path.split(separators).map(|part| part.trim().trim_matches('"'));
         let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
         let is_there = |part: &&str| {
-            url_of(part).is_some() || (!paths::is_opaque(part) && file(part, surroundings).is_ok())
+            // OMP counts a pattern as there, and an internal URL unless the whole is one.
+            if paths::is_opaque(part) {
+                return !paths::is_opaque(path);
+            }
+            url_of(part).is_some()
+                || part.contains(['*', '?', '[', '{'])
+                || file(part, surroundings).is_ok()
         };
         if separators == [';'] || parts.iter().any(is_there) {
             return parts;
