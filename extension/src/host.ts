@@ -3,9 +3,8 @@
 import { homedir } from "node:os";
 import type { ExtensionAPI, ExtensionToolWrapper } from "@oh-my-pi/pi-coding-agent";
 import { importOmp, type OmpModule } from "./import-omp.ts";
-import { launchEnvironment } from "./launch.ts";
 import type { Session } from "./session.ts";
-import type { Ability, HostFacts, PluginDir, Providers } from "./wire.ts";
+import type { Ability, HostFacts, PluginDir } from "./wire.ts";
 
 type Read = (id: string) => unknown;
 
@@ -34,7 +33,7 @@ export async function hostFacts(session: Session): Promise<HostFacts> {
     version: pi.pi.VERSION,
     pid: process.pid,
     agentDir: pi.pi.getAgentDir(),
-    providers: await overlaidProviders(session),
+    overlays: overlays(),
     pluginDirs,
     distrustsProject: ctx.isProjectTrusted?.() === false,
     approximate: pi.getFlag("approximate") === true,
@@ -44,17 +43,10 @@ export async function hostFacts(session: Session): Promise<HostFacts> {
   };
 }
 
-/** OMP's provider lists, if an overlay may have set them and no file of the project has. */
-async function overlaidProviders(session: Session): Promise<Providers | null> {
-  const hasOverlay =
-    process.argv.some((word) => /^--config(=|$)/.test(word)) ||
-    (process.env.PI_CONFIG_FILES && (await launchEnvironment()).PI_CONFIG_FILES);
-  if (!hasOverlay) return null;
-  const keys = ["enabledProviders", "disabledProviders"];
-  const ofProject = (session.live?.settings ?? session.pi.pi.settings).getProjectSettings?.();
-  if (!ofProject || keys.some((key) => key in ofProject)) return null;
-  const [enabled, disabled] = keys.map((key) => strings(setting(session, key)));
-  return enabled && disabled ? { enabled, disabled } : null;
+function overlays(): string[] {
+  return process.argv.flatMap((word, index, words) =>
+    words[index - 1] === "--config" ? word : (/^--config=(.+)/s.exec(word)?.[1] ?? []),
+  );
 }
 
 async function findPluginDirs(cwd: string): Promise<PluginDir[]> {
@@ -75,8 +67,4 @@ function missingAbilities({ pi, live, identity }: Session): Ability[] {
     "instruction-files": pi.pi.discoverContextFiles,
   };
   return (Object.keys(present) as Ability[]).filter((ability) => !present[ability]);
-}
-
-function strings(value: unknown): string[] | undefined {
-  return Array.isArray(value) ? value.filter((item) => typeof item === "string") : undefined;
 }

@@ -14,9 +14,9 @@ export type ToExtension = { "type": "hello", version: string, } | { "type": "int
 
 export type HostFacts = { version: string, pid: number, agentDir: string | null,
 /**
- * Given only if the user named an overlay of settings, which the engine does not read.
+ * From `--config`, as typed.
  */
-providers: Providers | null,
+overlays: Array<string>,
 /**
  * From `--plugin-dir`.
  */
@@ -33,8 +33,6 @@ approximate: boolean, interactive: boolean,
  * The files of all loaded extensions.
  */
 extensions: Array<string>, missing: Array<Ability>, };
-
-export type Providers = { enabled: Array<string>, disabled: Array<string>, };
 
 export type PluginDir = { id: string, path: string, };
 

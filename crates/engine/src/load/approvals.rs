@@ -29,8 +29,10 @@ impl Approvals {
         }
     }
 
-    pub fn cover_hook(&self, file: &Path, fingerprint: &str) -> bool {
-        self.grants(file).any(|(_, grant)| grant.always || grant.hooks.contains(fingerprint))
+    /// The folder for which a hook in `file` is approved, if any.
+    pub fn folder_of_hook(&self, file: &Path, fingerprint: &str) -> Option<&Path> {
+        let covers = |grant: &Grant| grant.always || grant.hooks.contains(fingerprint);
+        self.grants(file).find_map(|(folder, grant)| covers(grant).then_some(folder))
     }
 
     /// The value that holds for a setting in `file`: `wanted` once it is approved, and until then

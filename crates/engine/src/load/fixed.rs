@@ -44,6 +44,7 @@ impl Loader {
     /// the originals of a fixed set are switched off. Managed switches still apply.
     pub fn finish_fixed(mut self) -> Configuration {
         self.hooks.retain(|hook| hook.source.level != Level::Policy);
-        self.finish_with(&Disabled::default(), |_| None)
+        self.disabled = Disabled::default();
+        self.finish(|_| None)
     }
 }

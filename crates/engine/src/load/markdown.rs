@@ -105,8 +105,11 @@ impl Loader {
         let Some(events) = document.root.get("hooks").filter(|events| !is_empty(events)) else {
             return;
         };
+        let is_disabled =
+            source.plugin.as_ref().is_some_and(|it| self.disabled.plugins.contains(&it.id));
         let standing = match obstacle {
             Some(_) => Standing::Stopped,
+            None if is_disabled => Standing::Stopped,
             None if source.level.needs_trust() => Standing::NeedsTrust,
             None => Standing::Free,
         };

@@ -45,6 +45,7 @@ pub struct Loader {
     project: Project,
     approvals: Approvals,
     trust: Trust,
+    disabled: Disabled,
     refused_by_host: bool,
     authority: Authority,
     settings: Settings,
@@ -64,6 +65,7 @@ impl Loader {
         let trust: Trust = stored(places, &mut files, &mut findings);
         Self {
             approvals: Approvals::new(&project.dir, &project, &trust),
+            disabled: stored(places, &mut files, &mut findings),
             places: places.clone(),
             files,
             findings,
@@ -122,18 +124,9 @@ impl Loader {
 
     /// Applies every switch. `host_obstacle` says what the host cannot run.
     pub fn finish(mut self, host_obstacle: impl Fn(&Hook) -> Option<Obstacle>) -> Configuration {
-        let disabled: Disabled = stored(&self.places, &mut self.files, &mut self.findings);
-        self.finish_with(&disabled, host_obstacle)
-    }
-
-    fn finish_with(
-        mut self,
-        disabled: &Disabled,
-        host_obstacle: impl Fn(&Hook) -> Option<Obstacle>,
-    ) -> Configuration {
         for hook in &mut self.hooks {
             let switched_off =
-                obstacles::switched_off(hook, &self.settings, disabled, &self.places.program);
+                obstacles::switched_off(hook, &self.settings, &self.disabled, &self.places.program);
             hook.obstacle = switched_off.or(hook.obstacle.take()).or_else(|| host_obstacle(hook));
         }
         // Last, so that no duplicate elsewhere can change a managed hook's options.
@@ -189,17 +182,22 @@ impl Loader {
     ) {
         for mut hook in declared_hooks(document, events, &Arc::new(source), &mut self.findings) {
             let is_asked_for = obstacle.is_none_or(|obstacle| obstacle.cause == Cause::Untrusted);
-            let waiting = if is_asked_for { self.claim_hook(&hook) } else { None };
+            let waiting = if is_asked_for { self.claim_hook(&mut hook) } else { None };
             hook.obstacle = obstacle.cloned().or(waiting);
             self.hooks.push(hook);
         }
     }
 
-    fn claim_hook(&mut self, hook: &Hook) -> Option<Obstacle> {
+    fn claim_hook(&mut self, hook: &mut Hook) -> Option<Obstacle> {
         if !hook.source.level.needs_trust() {
             return None;
         }
-        let approved = self.approvals.cover_hook(&hook.source.path, &hook.fingerprint);
+        let approved_for = self.approvals.folder_of_hook(&hook.source.path, &hook.fingerprint);
+        let approved = approved_for.is_some();
+        // The script that was meant is the one below the folder that was approved.
+        if let Some(folder) = approved_for.filter(|folder| *folder != hook.source.project_dir) {
+            Arc::make_mut(&mut hook.source).project_dir = folder.to_owned();
+        }
         let description = describe(hook, &self.hooks);
         let subject = Subject::Hook { fingerprint: hook.fingerprint.clone(), description };
         self.claim(Claim { subject, location: hook.location.clone(), approved });

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use hookrig_engine::target::is_plugin;
 use hookrig_omp::doctor::Report;
 
 use super::Profile;
@@ -31,12 +32,19 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut discovery = args.profile.own_discovery()?;
     discovery.approximate |= args.approximate;
-    let report = Report::new(&discovery, &discovery.load());
+    let configuration = discovery.load();
+    let report = Report::new(&discovery, &configuration);
     let text = if args.json {
         render::json(&report)?
     } else {
         render::doctor::text(&report, &discovery.places.home)
     };
     render::print(&text)?;
+    let here = &discovery.start;
+    if is_plugin(here) && configuration.plugins.iter().all(|plugin| plugin.root != *here) {
+        render::remark(
+            "This folder is a plugin that OMP does not load from here. `hookrig lint` checks it.",
+        );
+    }
     Ok(ExitCode::SUCCESS)
 }

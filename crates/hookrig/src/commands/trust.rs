@@ -13,7 +13,7 @@ use hookrig_engine::trust::Trust;
 
 use super::Profile;
 use crate::render::style::{DIM, HEADING, WARNING};
-use crate::render::{print, shown_path};
+use crate::render::{print, remark, shown_path};
 
 /// Review and approve the hooks and settings that a project declares
 ///
@@ -70,6 +70,11 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         let revoked =
             Trust::update(state, |trust| trust.revoke(project) | trust.revoke(&discovery.start))?;
         print(&format!("{name} {} trusted.\n", if revoked { "is no longer" } else { "was not" }))?;
+        let above = project.ancestors().skip(1).find(|folder| trust.grant(folder).is_some());
+        if let Some(above) = above.filter(|_| discovery.load().claims.iter().any(|it| it.approved))
+        {
+            remark(&format!("What you approved for {} still holds here.", above.display()));
+        }
         return Ok(ExitCode::SUCCESS);
     }
 
@@ -88,9 +93,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         eprintln!("Nothing was approved.");
         return Ok(ExitCode::FAILURE);
     }
-    Trust::update(state, |trust| {
-        trust.approve(project, &configuration.claims).always |= args.always
-    })?;
+    let pending: Vec<_> = configuration.pending().cloned().collect();
+    Trust::update(state, |trust| trust.approve(project, &pending).always |= args.always)?;
     print(&format!(
         "Trusted {name}{}.\n",
         if args.always { ", with its future changes" } else { "" }

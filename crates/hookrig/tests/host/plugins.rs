@@ -26,6 +26,8 @@ fn a_claude_plugin_waits_for_the_opt_in_and_obeys_the_provider_switch() {
     assert!(waiting["remedy"].as_str().unwrap().contains("enabledProviders"));
     for (config, runs) in [
         ("enabledProviders: [claude]", true),
+        ("a: 1\nenabledProviders: [claude]\na: 2\nb: .inf", true),
+        ("enabledProviders: [{path: ., providers: [claude]}]", true),
         ("enabledProviders:\n  - path: <<root>>/project\n    providers: [claude-plugins]", true),
         ("enabledProviders:\n  - path: /elsewhere\n    providers: [claude-plugins]", false),
         ("enabledProviders: [claude]\ndisabledProviders: [claude-plugins]", false),

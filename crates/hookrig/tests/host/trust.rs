@@ -121,6 +121,12 @@ fn what_was_approved_at_the_root_holds_in_its_subfolders() {
     let report = scratch.doctor_in("project/sub");
     assert_eq!((&report["trust"], running(&report)), (&json!("trusted"), vec!["of-skill"]));
 
+    let revoked = scratch.command("trust --revoke sub").output().unwrap();
+    assert!(String::from_utf8(revoked.stderr).unwrap().contains("project still holds here"));
+    scratch.run("trust --yes sub");
+    scratch.run("trust --revoke");
+    assert_eq!(running(&scratch.doctor_in("project/sub")), [""; 0]);
+
     scratch.run("trust --always --yes");
     scratch.write("project/sub/.claude/settings.json", &on_stop(&["inner"]));
     assert_eq!(running(&scratch.doctor_in("project/sub")), ["of-skill"]);
@@ -178,4 +184,31 @@ fn revoking_a_deleted_folder_spares_the_project_around_it() {
     fs::remove_dir_all(scratch.path("project/sub")).unwrap();
     assert!(scratch.run("trust --revoke sub").ends_with("sub is no longer trusted.\n"));
     assert_eq!(running(&scratch.doctor()), ["guard"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hook_that_the_root_approved_runs_the_roots_script() {
+    let scratch = Scratch::new(&json!({
+        "project/.claude/skills/guard/SKILL.md": SKILL.replace("of-skill", "'echo in $CLAUDE_PROJECT_DIR >&2'"),
+        "project/sub/.keep": "",
+    }));
+    scratch.run("trust --yes");
+    let mut fire = scratch.command("fire Stop --skill guard --json");
+    let report = stdout(fire.current_dir(scratch.path("project/sub")));
+    assert!(report.contains(&format!("in {}\\n", scratch.path("project").display())), "{report}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_disabled_plugin_does_not_hide_the_users_link_to_its_skill() {
+    let scratch = Scratch::new(&json!({
+        "home/.omp/plugins/installed_plugins.json": {"plugins": {"a@b": [{"installPath": "<<root>>/a"}]}},
+        "a/skills/guard/SKILL.md": SKILL,
+        "home/.claude/skills/.keep": "",
+    }));
+    let link = scratch.path("home/.claude/skills/guard");
+    std::os::unix::fs::symlink(scratch.path("a/skills/guard"), link).unwrap();
+    scratch.run("disable a@b");
+    assert_eq!(running(&scratch.doctor()), ["of-skill"]);
 }

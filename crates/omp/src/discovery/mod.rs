@@ -33,6 +33,8 @@ pub struct Discovery {
     /// Empty outside OMP.
     pub host: HostFacts,
     pub approximate: bool,
+    /// The files of `PI_CONFIG_FILES`.
+    overlays: Vec<PathBuf>,
     /// Skills that a session loaded from somewhere unusual.
     pub extra_skills: Vec<PathBuf>,
     /// Files whose edit a ConfigChange hook refused, as they were before.
@@ -84,6 +86,11 @@ impl Discovery {
         }
         Self {
             approximate: host.approximate || support::environment_approximates(environment),
+            overlays: environment
+                .get("PI_CONFIG_FILES")
+                .iter()
+                .flat_map(std::env::split_paths)
+                .collect(),
             start: start.to_owned(),
             places,
             folders,

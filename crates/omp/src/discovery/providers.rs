@@ -1,14 +1,16 @@
 //! OMP's switch for Claude plugins, and its opt-in to those that Claude Code installed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use hookrig_engine::finding::Location;
+use hookrig_engine::files::tidy;
+use hookrig_engine::finding::{Finding, Location};
 use hookrig_engine::hook::{Cause, Obstacle};
 use hookrig_engine::load::Loader;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
 use super::Discovery;
-use crate::wire::Providers;
 
 const PLUGINS: &str = "claude-plugins";
 const KEYS: [&str; 2] = ["enabledProviders", "disabledProviders"];
@@ -21,9 +23,9 @@ pub struct Switches {
 }
 
 pub fn switches(discovery: &Discovery, loader: &mut Loader) -> Switches {
-    let providers = providers(discovery, loader);
-    let is_off = |name: &str| providers.disabled.iter().any(|other| other == name);
-    let is_on = |name: &str| providers.enabled.iter().any(|other| other == name);
+    let [enabled, disabled] = providers(discovery, loader);
+    let is_off = |name: &str| disabled.iter().any(|other| other == name);
+    let is_on = |name: &str| enabled.iter().any(|other| other == name);
     let config_dir_is_set = discovery.places.claude_variable.is_some();
     let opted_in = [PLUGINS, "claude", "*", "all"].into_iter().any(is_on)
         || (config_dir_is_set && !is_off("claude"));
@@ -45,14 +47,16 @@ pub fn switches(discovery: &Discovery, loader: &mut Loader) -> Switches {
     }
 }
 
-/// The user's lists, and the project's once approved. OMP gives its own only where an overlay on
-/// its command line has a say, and the project has none.
-fn providers(discovery: &Discovery, loader: &mut Loader) -> Providers {
+/// The user's lists, then the project's once approved, then those of the user's overlays. OMP's
+/// merged lists cannot serve: any project has a say in them, through many tools' files.
+fn providers(discovery: &Discovery, loader: &mut Loader) -> [Vec<String>; 2] {
     let agent = &discovery.folders.agent;
     let user = ["config.yml", "config.yaml", "settings.json"]
         .into_iter()
         .find_map(|name| read(loader, &agent.join(name)));
-    let list = |config: &Value, key: &str| Some(names(config.get(key)?, discovery));
+    let list = |config: &Value, key: &str| {
+        Some(names(config.get(key).filter(|list| !list.is_null())?, discovery))
+    };
     let mut lists =
         KEYS.map(|key| user.as_ref().and_then(|config| list(config, key)).unwrap_or_default());
 
@@ -79,18 +83,51 @@ fn providers(discovery: &Discovery, loader: &mut Loader) -> Providers {
             }
         }
     }
-    let [enabled, disabled] = lists;
-    discovery.host.providers.clone().unwrap_or(Providers { enabled, disabled })
+    for overlay in discovery.overlays.iter().chain(&discovery.host.overlays) {
+        let Some(config) = read(loader, &as_omp_resolves(overlay, discovery)) else { continue };
+        for (key, current) in KEYS.into_iter().zip(&mut lists) {
+            if let Some(wanted) = list(&config, key) {
+                *current = wanted;
+            }
+        }
+    }
+    lists
 }
 
-/// A YAML or JSON file of OMP's. OMP reports the broken ones itself.
+/// The two lists in a YAML or JSON file of OMP's.
 fn read(loader: &mut Loader, path: &Path) -> Option<Value> {
-    let text = loader.files.read(path).ok()??;
-    if path.extension().is_some_and(|extension| extension == "json") {
-        serde_json::from_str(&text).ok()
-    } else {
-        serde_saphyr::from_str(&text).ok()
+    #[derive(Deserialize, Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Lists {
+        enabled_providers: Option<Value>,
+        disabled_providers: Option<Value>,
     }
+
+    let text = loader.files.read(path).ok()??;
+    if !text.contains("abledProviders") {
+        return Some(Value::Null);
+    }
+    let as_omp_parses = serde_saphyr::options! {
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+    };
+    match serde_saphyr::from_str_with_options::<Lists>(&text, as_omp_parses) {
+        Ok(lists) => Some(json!(lists)),
+        Err(error) => {
+            let message = format!(
+                "its provider lists cannot be read ({}), so they switch no plugin's hooks",
+                error.without_snippet()
+            );
+            let location = Location::start_of(path);
+            loader.findings.push(Finding::error("unreadable-file", location, message, "Mend it"));
+            None
+        }
+    }
+}
+
+fn as_omp_resolves(path: &Path, discovery: &Discovery) -> PathBuf {
+    let in_home = path.strip_prefix("~").map(|rest| discovery.places.home.join(rest));
+    tidy(&in_home.unwrap_or_else(|_| discovery.start.join(path)))
 }
 
 /// The names in a list that bear on plugins. An entry may hold only below certain folders.
@@ -101,12 +138,8 @@ fn names(list: &Value, discovery: &Discovery) -> Vec<String> {
             .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
         items.filter_map(Value::as_str).map(str::to_owned).collect()
     };
-    let holds_here = |folder: &String| {
-        let in_home = folder
-            .strip_prefix('~')
-            .map(|rest| discovery.places.home.join(rest.trim_start_matches('/')));
-        discovery.start.starts_with(in_home.unwrap_or_else(|| discovery.start.join(folder)))
-    };
+    let holds_here =
+        |folder: &String| discovery.start.starts_with(as_omp_resolves(folder.as_ref(), discovery));
     let entries = list.as_array().into_iter().flatten().flat_map(|entry| match entry.as_str() {
         Some(name) => vec![name.to_owned()],
         None if strings(entry, &["path", "paths", "pathPrefix", "pathPrefixes"])

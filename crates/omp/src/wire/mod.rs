@@ -114,8 +114,8 @@ pub struct HostFacts {
     pub version: String,
     pub pid: u32,
     pub agent_dir: Option<PathBuf>,
-    /// Given only if the user named an overlay of settings, which the engine does not read.
-    pub providers: Option<Providers>,
+    /// From `--config`, as typed.
+    pub overlays: Vec<PathBuf>,
     /// From `--plugin-dir`.
     pub plugin_dirs: Vec<PluginDir>,
     /// `ctx.isProjectTrusted()` said no.
@@ -126,13 +126,6 @@ pub struct HostFacts {
     /// The files of all loaded extensions.
     pub extensions: Vec<PathBuf>,
     pub missing: Vec<Ability>,
-}
-
-/// OMP's `enabledProviders` and `disabledProviders`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
-pub struct Providers {
-    pub enabled: Vec<String>,
-    pub disabled: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]

@@ -17,7 +17,6 @@ fn generate() -> String {
         ToEngine,
         ToExtension,
         HostFacts,
-        Providers,
         PluginDir,
         Ability,
         Request,

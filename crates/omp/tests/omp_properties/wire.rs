@@ -80,7 +80,7 @@ fn answers_to(lines: &[Line]) -> Vec<Value> {
     fs::write(folder.join(".claude/settings.json"), settings.to_string()).unwrap();
 
     let host = json!({
-        "version": "0", "pid": 1, "pluginDirs": [], "distrustsProject": false, "approximate": false,
+        "version": "0", "pid": 1, "overlays": [], "pluginDirs": [], "distrustsProject": false, "approximate": false,
         "interactive": false, "extensions": [], "missing": [],
     });
     let configure = json!({"configure": {"workspace": folder, "host": host}});
