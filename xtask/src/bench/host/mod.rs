@@ -11,7 +11,7 @@ use crate::workspace;
 
 /// The hook that is timed, and that a bare spawn runs.
 const HOOK: &str = "cat >/dev/null";
-const STARTS: usize = 40;
+const STARTS: usize = 41;
 
 #[derive(clap::Args)]
 pub struct Options {

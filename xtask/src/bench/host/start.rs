@@ -1,6 +1,7 @@
 //! What hookrig adds to a run of OMP that makes one request.
 
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::Instant;
 
 use hookrig_harness::{Rig, Stage};
@@ -35,6 +36,14 @@ fn seconds(command: &mut Command, wanted: &str) -> f64 {
     elapsed.as_secs_f64()
 }
 
+/// From one run to the next, a machine's speed varies by more than the target. Two runs that share
+/// a core meet the same speed. This holds for the rest of the process.
+fn keep_to_one_core() {
+    let own = std::process::id().to_string();
+    let pinned = Command::new("taskset").args(["-p", "1", &own]).output();
+    assert!(pinned.is_ok_and(|done| done.status.success()), "taskset failed");
+}
+
 pub fn added_time(rig: &Rig, rounds: usize) -> Vec<Row> {
     let [with, without, tenfold] = [(HANDLERS, true), (HANDLERS, false), (HANDLERS * 10, true)]
         .map(|(handlers, installed)| stage(rig, handlers, installed));
@@ -43,17 +52,25 @@ pub fn added_time(rig: &Rig, rounds: usize) -> Vec<Row> {
         |stage: &Stage| seconds(stage.command("hookrig").args(["doctor", "--json"]), "kit19");
     // The first run fills OMP's caches.
     let _ = (run(&with), run(&without));
-    let ratios = (0..rounds).map(|round| {
-        if round % 2 == 0 {
-            let ours = run(&with);
-            ours / run(&without)
-        } else {
-            let theirs = run(&without);
-            run(&with) / theirs
-        }
-    });
-    let added = (median(ratios) - 1.0) * 100.0;
     let growth = median((0..15).map(|_| load(&tenfold) / load(&with)));
+
+    keep_to_one_core();
+    let at_once = |first: &Stage, second: &Stage| {
+        thread::scope(|scope| {
+            let (first, second) = (scope.spawn(|| run(first)), scope.spawn(|| run(second)));
+            [first, second].map(|run| run.join().expect("a run failed"))
+        })
+    };
+    let shares = (0..rounds).map(|round| {
+        let [mut ours, mut theirs] =
+            if round % 2 == 0 { at_once(&with, &without) } else { at_once(&without, &with) };
+        if round % 2 == 1 {
+            std::mem::swap(&mut ours, &mut theirs);
+        }
+        // The first to end had half of the core, and then the other had all of it.
+        (ours - theirs) / (ours.min(theirs) / 2.0)
+    });
+    let added = median(shares) * 100.0;
     vec![
         Row {
             work: "Start, with 150 handlers from 20 plugins",
