@@ -33,6 +33,7 @@ const PROTOCOL: &[(&str, &str)] = &sources![
     "input.rs",
     "lib.rs",
     "schema.rs",
+    "surrogates.rs",
     "tool.rs",
     "wire.rs"
 ];
