@@ -1,6 +1,5 @@
 //! What a host uses of the user's Claude Code set-up beside hooks and rules, and what it does not.
 
-use std::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -11,6 +10,8 @@ use hookrig_files::document::{Document, parse_json};
 use hookrig_files::environment::Places;
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::AnyError;
 
 pub const NO_EQUIVALENT: &str = "no equivalent";
 
@@ -56,7 +57,7 @@ impl Changes {
 }
 
 /// Fails if the record of earlier changes cannot be used.
-pub type Outcome = Result<Changes, Box<dyn Error + Send + Sync>>;
+pub type Outcome = Result<Changes, AnyError>;
 
 /// A part of the set-up that the agent does not use. This is in `doctor --json`.
 #[derive(Debug, Serialize)]

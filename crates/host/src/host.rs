@@ -1,10 +1,9 @@
 //! The [`Host`] trait: all that differs between the agents in which hookrig runs hooks.
 
-use std::error::Error;
+use std::ffi::OsString;
 use std::fmt::Debug;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 
 use hookrig_engine::configuration::Configuration;
@@ -13,15 +12,15 @@ use hookrig_engine::load::Loader;
 use hookrig_protocol::Event;
 use serde_json::Value;
 
-use crate::adoption::{self, Changes, Unused};
+use crate::AnyError;
+use crate::adoption::{self, Unused};
+use crate::package::{self, Extension, InstallError, Installation, Package};
 use crate::tools::Tools;
 use crate::warning::Warning;
 use crate::wire::Session;
 
 /// The rule of the doctor's warning that this version of the agent lacks something.
 pub const MISSING_ABILITY: &str = "missing-ability";
-/// The file that an [`Host::offline_command`] writes if no extension has hookrig's command.
-pub const NOT_LOADED: &str = "not-loaded";
 
 /// One agent, as it is set up for one folder.
 pub trait Host: Tools + Debug + Send + Sync {
@@ -51,9 +50,7 @@ pub trait Host: Tools + Debug + Send + Sync {
     }
 
     /// Claude Code's name, `plugin:name`, for a plugin's command or skill that this agent calls `name`.
-    fn qualified_command(&self, _name: &str, _configuration: &Configuration) -> Option<String> {
-        None
-    }
+    fn qualified_command(&self, name: &str, configuration: &Configuration) -> Option<String>;
 
     /// The flags of the running agent that bear on which hooks load, such as `--plugin-dir`.
     fn session_flags(&self) -> Value {
@@ -70,29 +67,21 @@ pub trait Host: Tools + Debug + Send + Sync {
         Value::Null
     }
 
-    /// Installs the extension with a copy of `binary`, and gives its folder.
-    fn install(&self, binary: &Path) -> Result<PathBuf, Box<dyn Error + Send + Sync>>;
+    /// The source of this agent's extension.
+    fn extension(&self) -> &'static Extension;
 
-    fn uninstall(&self) -> Result<Uninstalled, Box<dyn Error + Send + Sync>>;
+    /// The copy of hookrig that the agent's own package manager has installed.
+    fn package(&self) -> Option<Package>;
 
     /// Switches on what the agent can use of the user's Claude Code set-up and of this project's,
     /// and records the changes. It can be repeated.
-    fn adopt(&self, _project: &Path) -> adoption::Outcome {
-        Ok(Changes::default())
-    }
+    fn adopt(&self, project: &Path) -> adoption::Outcome;
 
     /// Takes back what [`Host::adopt`] has recorded.
-    fn undo_adoption(&self) -> adoption::Outcome {
-        Ok(Changes::default())
-    }
+    fn undo_adoption(&self) -> adoption::Outcome;
 
     /// The parts of the set-up, other than hooks and rules, that the agent does not use.
-    fn unused_setup(&self, configuration: &Configuration) -> Vec<Unused> {
-        adoption::unused_settings(configuration, |_| None)
-    }
-
-    /// The folder of the installed extension.
-    fn installed_in(&self) -> Option<PathBuf>;
+    fn unused_setup(&self, configuration: &Configuration) -> Vec<Unused>;
 
     /// Why the agent would not load hookrig, as far as its files tell.
     fn loading_warnings(&self) -> Vec<Warning>;
@@ -106,9 +95,37 @@ pub trait Host: Tools + Debug + Send + Sync {
     /// Why a hook's matcher or rule can fit nothing that this agent does.
     fn never_matches(&self, hook: &Hook) -> Option<Obstacle>;
 
-    /// Starts the agent so that it runs the slash commands given as further arguments, and can
-    /// reach no model. It may keep files in `scratch`.
-    fn offline_command(&self, scratch: &Path) -> io::Result<Command>;
+    /// The flags, beside those that every agent takes, that keep it from the network and from the
+    /// user's files during `doctor --live`. It may keep files in `scratch`.
+    fn offline_flags(&self, scratch: &Path) -> io::Result<Vec<OsString>>;
+}
+
+impl dyn Host {
+    /// Installs the extension with a copy of `binary`, and gives its folder.
+    pub fn install(&self, binary: &Path) -> Result<PathBuf, AnyError> {
+        if let Some(Package { installation, kind, removal }) = self.package() {
+            return Err(
+                InstallError::Packaged { kind, folder: installation.folder, removal }.into()
+            );
+        }
+        Ok(self.extension().install(self.user_folder(), binary)?)
+    }
+
+    pub fn uninstall(&self) -> Result<Uninstalled, AnyError> {
+        let advice =
+            |it: Package| format!("hookrig is installed as {}: run `{}`.", it.kind, it.removal);
+        Ok(Uninstalled {
+            existed: package::uninstall(self.user_folder())?,
+            folder: package::folder(self.user_folder()),
+            other_copy: self.package().map(advice),
+        })
+    }
+
+    /// The folder of the extension, whether hookrig or the agent installed it.
+    pub fn installed_in(&self) -> Option<PathBuf> {
+        let own = Installation::read(&package::folder(self.user_folder()));
+        Some(own.or_else(|| Some(self.package()?.installation))?.folder)
+    }
 }
 
 pub struct Uninstalled {

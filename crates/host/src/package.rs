@@ -6,9 +6,11 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use hookrig_files::disk::read_text;
+use hookrig_files::disk::{is_executable, read_text};
+use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
 
+use crate::warning::Warning;
 use crate::wire::VERSION;
 
 pub const NAME: &str = "hookrig";
@@ -23,14 +25,30 @@ pub struct Extension {
     pub sources: &'static [(&'static str, &'static str)],
 }
 
+/// A copy of hookrig that an agent loads, however it was installed.
+pub struct Installation {
+    pub folder: PathBuf,
+    pub version: String,
+    pub manifest: Value,
+}
+
+/// A copy that the agent's own package manager installed.
+pub struct Package {
+    pub installation: Installation,
+    /// What messages call it, such as "a pi package".
+    pub kind: &'static str,
+    /// The command that removes it.
+    pub removal: String,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum InstallError {
     #[error("{0} exists and was not made by `hookrig install`; move it away first")]
     Foreign(PathBuf),
     #[error(
-        "hookrig is installed as {agent} package in {folder}, and hooks would run twice; `{removal}` removes it"
+        "hookrig is installed as {kind} in {folder}, and hooks would run twice; `{removal}` removes it"
     )]
-    Packaged { agent: &'static str, folder: PathBuf, removal: String },
+    Packaged { kind: &'static str, folder: PathBuf, removal: String },
     #[error("cannot change {0}: {1}{CLOSE_THE_AGENT}")]
     Io(PathBuf, io::Error),
 }
@@ -97,10 +115,45 @@ pub fn uninstall(agent_folder: &Path) -> Result<bool, InstallError> {
     Ok(exists)
 }
 
-/// The version of the copy of hookrig in `folder`, if there is one.
-pub fn version_in(folder: &Path) -> Option<String> {
-    let manifest: Value = serde_json::from_str(&read_text(&folder.join(MANIFEST)).ok()?).ok()?;
-    manifest["version"].as_str().filter(|_| manifest["name"] == NAME).map(str::to_owned)
+impl Installation {
+    /// The copy of hookrig in `folder`, if there is one.
+    pub fn read(folder: &Path) -> Option<Self> {
+        let manifest: Value =
+            serde_json::from_str(&read_text(&folder.join(MANIFEST)).ok()?).ok()?;
+        let version = manifest["version"].as_str().filter(|_| manifest["name"] == NAME)?.to_owned();
+        Some(Self { folder: folder.to_owned(), version, manifest })
+    }
+
+    /// Where it keeps its engine. A package from git has none, and uses the one on the PATH.
+    pub fn engine(&self) -> Option<PathBuf> {
+        (!self.folder.join("Cargo.toml").exists()).then(|| self.folder.join(binary_path()))
+    }
+
+    /// Warns if its engine is missing, or if its version is not this program's.
+    pub fn warning(&self, host: &str, remedy: &str) -> Option<Warning> {
+        let version = &self.version;
+        match self.engine() {
+            Some(engine) if !is_executable(&engine) => {
+                let engine = engine.display();
+                let message =
+                    format!("{engine} is missing or not executable, so tool calls are blocked");
+                Some(Warning::error("engine-missing", message, remedy))
+            }
+            _ if version == VERSION => None,
+            Some(_) => {
+                let message = format!("{host} runs hookrig {version}, and this is {VERSION}");
+                Some(Warning::general("other-version", message, remedy))
+            }
+            None => {
+                let message = format!(
+                    "{host} needs hookrig {version} on the PATH, and with this one, {VERSION}, tool calls are blocked"
+                );
+                let source = quote(&self.folder.join("crates/hookrig").to_string_lossy());
+                let remedy = format!("Run `cargo install --locked --path {source}`");
+                Some(Warning::error("other-version", message, &remedy))
+            }
+        }
+    }
 }
 
 fn is_ours(target: &Path) -> Result<bool, InstallError> {
@@ -112,7 +165,7 @@ fn is_ours(target: &Path) -> Result<bool, InstallError> {
     match target.symlink_metadata() {
         Err(_) => Ok(false),
         // hookrig's source has such a manifest too, and must not be deleted.
-        Ok(found) if found.is_dir() && version_in(target).is_some() && holds_only_ours() => {
+        Ok(it) if it.is_dir() && Installation::read(target).is_some() && holds_only_ours() => {
             Ok(true)
         }
         Ok(_) => Err(InstallError::Foreign(target.to_owned())),

@@ -2,19 +2,21 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use crate::discovery::Discovery;
-use crate::host::{MISSING_ABILITY, NOT_LOADED};
+use crate::host::MISSING_ABILITY;
 
-/// The extension that a [`Host::offline_command`](crate::host::Host::offline_command) adds.
-pub const HELPER: &str = include_str!("../../../../extension/live-doctor.ts");
+/// An extension that keeps a command which nobody has registered from reaching a model.
+const HELPER: &str = include_str!("../../../../extension/live-doctor.ts");
 /// The model that the helper registers.
-pub const MODEL: &str = "hookrig-doctor/offline";
+const MODEL: &str = "hookrig-doctor/offline";
+/// The file that the helper writes if no extension has hookrig's command.
+const NOT_LOADED: &str = "not-loaded";
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const LINES_QUOTED: usize = 12;
 
@@ -59,7 +61,12 @@ pub fn ask(discovery: &Discovery, limit: Duration) -> Result<Answer, LiveError> 
     let (host, command) = (discovery.host.name(), discovery.slash_command());
     let scratch = tempfile::Builder::new().prefix("hookrig-doctor-").tempdir()?;
     let file = |name: &str| scratch.path().join(name);
-    let mut agent = discovery.host.offline_command(scratch.path())?;
+    let (program, helper) = (host.to_lowercase(), file("hookrig-doctor.ts"));
+    fs::write(&helper, HELPER)?;
+    let mut agent = Command::new(discovery.environment.program(&program).unwrap_or(program.into()));
+    agent.args(discovery.host.offline_flags(scratch.path())?).arg("--extension").arg(helper);
+    // In print mode, a slash command alone starts no session and so fires no hook.
+    agent.args(["--model", MODEL, "--no-session", "-p"]);
     agent.current_dir(&discovery.start).env("HOOKRIG_DOCTOR_COMMAND", command);
     agent.args([format!("/{command} doctor --json"), format!("/{command} doctor")]);
     if discovery.approximate {

@@ -1,8 +1,7 @@
 //! OMP's answers to the [`Host`] trait.
 
-use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -10,16 +9,18 @@ use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Hook, Obstacle};
 use hookrig_engine::load::Loader;
 use hookrig_files::environment::{Environment, HostNames, Places};
+use hookrig_host::AnyError;
 use hookrig_host::adoption::{Outcome, Unused};
 use hookrig_host::discovery::Discovery;
-use hookrig_host::doctor::live::{HELPER, MODEL};
-use hookrig_host::host::{Host, Support, Uninstalled};
+use hookrig_host::host::{Host, Support};
+use hookrig_host::package::{Extension, Package};
 use hookrig_host::warning::Warning;
 use hookrig_host::wire::{HostFacts, Session};
 use hookrig_protocol::Event;
 use serde_json::{Value, json};
 
 use crate::doctor::{coverage, loading, overlap, side_effects};
+use crate::extension::EXTENSION;
 use crate::folders::Folders;
 use crate::setup::Omp;
 use crate::wire::OmpFacts;
@@ -29,10 +30,8 @@ use crate::{abilities, adoption, install, sources, support, tools};
 pub const NAMES: HostNames =
     HostNames { agent: Some(support::NAME), folders: &[".omp"], tools: &["lsp", "ls"] };
 
-type AnyError = Box<dyn Error + Send + Sync>;
-
 /// With fallbacks, OMP could pass from the helper's model to a real one.
-const SETTINGS: &str = "retry:\n  enabled: false\n  modelFallback: false\n";
+const NO_FALLBACKS: &str = "retry:\n  enabled: false\n  modelFallback: false\n";
 
 /// For a command that runs outside OMP.
 pub fn discover(
@@ -131,16 +130,16 @@ impl Host for Omp {
         Some(Arc::new(Self { facts: serde_json::from_value(flags.clone()).ok()?, ..self.clone() }))
     }
 
-    fn install(&self, binary: &Path) -> Result<PathBuf, AnyError> {
-        Ok(install::install(&self.folders, binary)?)
+    fn extension(&self) -> &'static Extension {
+        &EXTENSION
     }
 
-    fn uninstall(&self) -> Result<Uninstalled, AnyError> {
-        let advice = "hookrig is installed as an OMP package: run `omp plugin uninstall hookrig`.";
-        Ok(Uninstalled {
-            existed: install::uninstall(&self.folders)?,
-            folder: install::folder(&self.folders),
-            other_copy: install::packaged(&self.folders).map(|_| advice.to_owned()),
+    fn package(&self) -> Option<Package> {
+        let removal = "omp plugin uninstall hookrig".to_owned();
+        Some(Package {
+            installation: install::packaged(&self.folders)?,
+            kind: "an OMP package",
+            removal,
         })
     }
 
@@ -154,10 +153,6 @@ impl Host for Omp {
 
     fn unused_setup(&self, configuration: &Configuration) -> Vec<Unused> {
         adoption::unused::all(self, configuration)
-    }
-
-    fn installed_in(&self) -> Option<PathBuf> {
-        install::find(&self.folders).map(|installation| installation.folder)
     }
 
     fn loading_warnings(&self) -> Vec<Warning> {
@@ -186,24 +181,11 @@ impl Host for Omp {
         coverage::never_matches(hook)
     }
 
-    /// In print mode, a slash command alone starts no session and so fires no hook. The helper
-    /// extension keeps a command that nobody has registered from reaching a model.
-    fn offline_command(&self, scratch: &Path) -> io::Result<Command> {
-        let (helper, settings) = (scratch.join("hookrig-doctor.ts"), scratch.join("config.yml"));
-        fs::write(&helper, HELPER)?;
-        fs::write(&settings, SETTINGS)?;
-        let mut omp = Command::new(self.environment.program("omp").unwrap_or_else(|| "omp".into()));
-        omp.args(self.profile.iter().flat_map(|profile| ["--profile", profile]));
-        omp.arg("--extension").arg(helper).arg("--config").arg(settings);
-        omp.args([
-            "--model",
-            MODEL,
-            "--no-session",
-            "--no-title",
-            "--no-lsp",
-            "--allow-home",
-            "-p",
-        ]);
-        Ok(omp)
+    fn offline_flags(&self, scratch: &Path) -> io::Result<Vec<OsString>> {
+        let settings = scratch.join("config.yml");
+        fs::write(&settings, NO_FALLBACKS)?;
+        let profile = self.profile.iter().flat_map(|profile| ["--profile", profile]);
+        let flags = profile.chain(["--no-title", "--no-lsp", "--allow-home", "--config"]);
+        Ok(flags.map(OsString::from).chain([settings.into()]).collect())
     }
 }

@@ -1,26 +1,55 @@
 //! pi's answers to the [`Host`] trait.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{fs, io};
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Cause, Hook, Obstacle, Scope};
 use hookrig_engine::load::Loader;
+use hookrig_files::environment::{Environment, HostNames, Places};
+use hookrig_host::AnyError;
 use hookrig_host::adoption::{Outcome, Unused};
+use hookrig_host::discovery::Discovery;
 use hookrig_host::doctor::coverage;
-use hookrig_host::doctor::live::{HELPER, MODEL};
-use hookrig_host::host::{Host, Support, Uninstalled};
-use hookrig_host::package;
+use hookrig_host::host::{Host, Support};
+use hookrig_host::package::{Extension, Package};
 use hookrig_host::tools::Tools;
 use hookrig_host::warning::Warning;
-use hookrig_host::wire::Session;
+use hookrig_host::wire::{HostFacts, Session};
 use hookrig_protocol::Event;
 use serde_json::{Value, json};
 
-use crate::setup::{AnyError, Pi};
+use crate::setup::{Pi, resolve};
 use crate::tools::table;
+use crate::wire::PiFacts;
 use crate::{adoption, doctor, install, plugins, support};
+
+/// What the engine needs to know of pi. Set it as `Places::host`.
+pub const NAMES: HostNames =
+    HostNames { agent: Some(support::NAME), folders: &[".pi"], tools: &["ls", "powershell"] };
+
+/// Outside pi, `facts` are empty.
+pub fn discover(
+    environment: &Environment,
+    start: &Path,
+    mut facts: HostFacts,
+) -> Result<Discovery, AnyError> {
+    let places = Places { host: NAMES, ..Places::new(environment)? };
+    let details: Option<PiFacts> = serde_json::from_value(facts.details.take())?;
+    let details = details.unwrap_or_default();
+    let moved = environment.get("PI_CODING_AGENT_DIR").map(|it| resolve(it, start, &places.home));
+    let agent = details.agent_dir.clone().or(moved).unwrap_or(places.home.join(".pi/agent"));
+    let mut pi = Pi { places, agent, facts: details };
+    // `pi install` puts nothing on the PATH.
+    let engine = install::packaged(&pi).and_then(|(package, _)| package.installation.engine());
+    if let Some(engine) = engine.filter(|engine| engine.exists()) {
+        pi.places.program = hookrig_rules::shell::quote(&engine.to_string_lossy());
+    }
+    let places = pi.places.clone();
+    Ok(Discovery::new(Arc::new(pi), environment, places, start, facts))
+}
 
 impl Host for Pi {
     fn name(&self) -> &'static str {
@@ -57,17 +86,12 @@ impl Host for Pi {
         json!(plugins::parts(self, configuration))
     }
 
-    fn install(&self, binary: &Path) -> Result<PathBuf, AnyError> {
-        Ok(install::install(self, binary)?)
+    fn extension(&self) -> &'static Extension {
+        &install::EXTENSION
     }
 
-    fn uninstall(&self) -> Result<Uninstalled, AnyError> {
-        Ok(Uninstalled {
-            existed: package::uninstall(&self.agent)?,
-            folder: package::folder(&self.agent),
-            other_copy: install::packaged(self)
-                .map(|it| format!("hookrig is installed as a pi package: run `{}`.", it.removal)),
-        })
+    fn package(&self) -> Option<Package> {
+        install::packaged(self).map(|(package, _)| package)
     }
 
     fn adopt(&self, _project: &Path) -> Outcome {
@@ -80,10 +104,6 @@ impl Host for Pi {
 
     fn unused_setup(&self, configuration: &Configuration) -> Vec<Unused> {
         adoption::unused(self, configuration)
-    }
-
-    fn installed_in(&self) -> Option<PathBuf> {
-        install::find(self)
     }
 
     fn loading_warnings(&self) -> Vec<Warning> {
@@ -113,23 +133,7 @@ impl Host for Pi {
         coverage::never_matches(hook, &table::names())
     }
 
-    /// In print mode, a slash command alone fires no hook. The helper extension keeps a command that
-    /// nobody has registered from reaching a model.
-    fn offline_command(&self, scratch: &Path) -> io::Result<Command> {
-        let helper = scratch.join("hookrig-doctor.ts");
-        fs::write(&helper, HELPER)?;
-        let mut pi = Command::new(
-            hookrig_files::environment::Environment::of_this_process()
-                .program("pi")
-                .unwrap_or_else(|| "pi".into()),
-        );
-        pi.arg("--extension").arg(helper).args([
-            "--model",
-            MODEL,
-            "--no-session",
-            "--offline",
-            "-p",
-        ]);
-        Ok(pi)
+    fn offline_flags(&self, _scratch: &Path) -> io::Result<Vec<OsString>> {
+        Ok(vec!["--offline".into()])
     }
 }

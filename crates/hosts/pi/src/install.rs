@@ -1,8 +1,6 @@
 //! The copies of hookrig in pi: the one that `hookrig install pi` makes, and a package of pi's own.
 
-use std::path::{Path, PathBuf};
-
-use hookrig_host::package::{self, Extension, InstallError, version_in};
+use hookrig_host::package::{self, Extension, Installation, Package};
 use hookrig_rules::shell::quote;
 use serde_json::Value;
 
@@ -14,29 +12,8 @@ pub const EXTENSION: Extension = Extension {
     sources: &include!(concat!(env!("OUT_DIR"), "/sources.rs")),
 };
 
-/// The copy that `pi install` made or listed.
-pub struct Package {
-    pub folder: PathBuf,
-    /// The command that removes it.
-    pub removal: String,
-    /// Its entry in the settings loads none of its extensions.
-    pub is_filtered_out: bool,
-}
-
-pub fn install(pi: &Pi, binary: &Path) -> Result<PathBuf, InstallError> {
-    if let Some(Package { folder, removal, .. }) = packaged(pi) {
-        return Err(InstallError::Packaged { agent: "a pi", folder, removal });
-    }
-    EXTENSION.install(&pi.agent, binary)
-}
-
-/// The folder of the copy of either route.
-pub fn find(pi: &Pi) -> Option<PathBuf> {
-    let own = package::folder(&pi.agent);
-    version_in(&own).map(|_| own).or_else(|| Some(packaged(pi)?.folder))
-}
-
-pub fn packaged(pi: &Pi) -> Option<Package> {
+/// The copy that `pi install` made or listed, and whether its entry in the settings leaves it out.
+pub fn packaged(pi: &Pi) -> Option<(Package, bool)> {
     pi.listed("packages").iter().find_map(|entry| {
         let source = entry.as_str().or(entry["source"].as_str())?;
         let (folder, name) = match (source.strip_prefix("npm:"), git_path(source)) {
@@ -50,11 +27,12 @@ pub fn packaged(pi: &Pi) -> Option<Package> {
                 (folder.clone(), folder.to_string_lossy().into_owned())
             }
         };
-        version_in(&folder)?;
+        let installation = Installation::read(&folder)?;
+        let removal = format!("pi remove {}", quote(&name));
         let is_filtered_out = entry["extensions"].as_array().is_some_and(|filters| {
             filters.is_empty() || filters.iter().filter_map(Value::as_str).any(excludes_hookrig)
         });
-        Some(Package { folder, removal: format!("pi remove {}", quote(&name)), is_filtered_out })
+        Some((Package { installation, kind: "a pi package", removal }, is_filtered_out))
     })
 }
 

@@ -14,5 +14,5 @@ pub mod support;
 pub mod tools;
 pub mod wire;
 
+pub use host::{NAMES, discover};
 pub use plugins::PLUGINS_FOLDER;
-pub use setup::{NAMES, discover};

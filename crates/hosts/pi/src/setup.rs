@@ -1,24 +1,12 @@
 //! How pi is set up for one folder.
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use hookrig_files::disk::{read_text, tidy};
-use hookrig_files::environment::{Environment, HostNames, Places};
-use hookrig_host::discovery::Discovery;
-use hookrig_host::package::binary_path;
-use hookrig_host::wire::HostFacts;
+use hookrig_files::environment::Places;
 use serde_json::Value;
 
 use crate::wire::PiFacts;
-use crate::{install, support};
-
-/// What the engine needs to know of pi. Set it as `Places::host`.
-pub const NAMES: HostNames =
-    HostNames { agent: Some(support::NAME), folders: &[".pi"], tools: &["ls", "powershell"] };
-
-pub type AnyError = Box<dyn Error + Send + Sync>;
 
 #[derive(Debug)]
 pub struct Pi {
@@ -27,27 +15,6 @@ pub struct Pi {
     pub agent: PathBuf,
     /// Empty outside pi.
     pub facts: PiFacts,
-}
-
-/// Outside pi, `facts` are empty.
-pub fn discover(
-    environment: &Environment,
-    start: &Path,
-    mut facts: HostFacts,
-) -> Result<Discovery, AnyError> {
-    let places = Places { host: NAMES, ..Places::new(environment)? };
-    let details: Option<PiFacts> = serde_json::from_value(facts.details.take())?;
-    let details = details.unwrap_or_default();
-    let moved = environment.get("PI_CODING_AGENT_DIR").map(|it| resolve(it, start, &places.home));
-    let agent = details.agent_dir.clone().or(moved).unwrap_or(places.home.join(".pi/agent"));
-    let mut pi = Pi { places, agent, facts: details };
-    // `pi install` puts nothing on the PATH.
-    let engine = install::packaged(&pi).map(|package| package.folder.join(binary_path()));
-    if let Some(engine) = engine.filter(|engine| engine.exists()) {
-        pi.places.program = hookrig_rules::shell::quote(&engine.to_string_lossy());
-    }
-    let places = pi.places.clone();
-    Ok(Discovery::new(Arc::new(pi), environment, places, start, facts))
 }
 
 impl Pi {

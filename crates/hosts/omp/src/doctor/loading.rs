@@ -4,17 +4,17 @@
 
 use std::path::PathBuf;
 
-use hookrig_files::disk::is_executable;
 use hookrig_files::finding::Severity;
+use hookrig_host::package::{Installation, NAME};
+use hookrig_host::warning::Warning;
 use hookrig_rules::shell::quote;
 
 use crate::dotenv::{self, Assignment, Assignments};
 use crate::folders::Folders;
-use crate::install::{self, Installation, NAME, OLD_NAME};
+use crate::install::{self, OLD_NAME};
 use crate::settings::Settings;
 use crate::setup::Omp;
-use hookrig_host::warning::Warning;
-use hookrig_host::wire::VERSION;
+use crate::support;
 
 const DISABLED_EXTENSIONS: &str = "disabledExtensions";
 
@@ -24,7 +24,7 @@ pub fn warnings(omp: &Omp) -> Vec<Warning> {
     let Some((folders, installation)) = found_with(omp, &assignments) else {
         return not_found(omp, &assignments);
     };
-    let is_package = installation.folder != install::folder(&folders);
+    let is_package = install::installed(&folders).is_none();
     let overlays = dotenv::value(omp, &assignments, "PI_CONFIG_FILES");
     let settings = Settings::new(omp, &folders.agent, overlays);
     let mut warnings = Vec::from_iter(disabled_by_name(&settings, &installation));
@@ -44,27 +44,29 @@ pub fn warnings(omp: &Omp) -> Vec<Warning> {
         } else {
             format!("Run `{}`", install_command(omp, &assignments))
         };
-        warnings.extend(broken_copy(&installation, &remedy));
+        let warning = installation.warning(support::NAME, &remedy);
+        warnings.extend(warning.or_else(|| old_name(&installation, &remedy)));
     }
     warnings
 }
 
 fn found_with(omp: &Omp, assignments: &Assignments) -> Option<(Folders, Installation)> {
     let folders = dotenv::folders(omp, assignments).ok()?;
-    install::find(&folders).map(|installation| (folders, installation))
+    let installation = install::installed(&folders).or_else(|| install::packaged(&folders))?;
+    Some((folders, installation))
 }
 
 fn not_found(omp: &Omp, assignments: &Assignments) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    let home = install::find(&omp.folders);
-    if home.is_none() {
+    let is_installed = install::installed(&omp.folders).is_some();
+    let is_package = !is_installed && install::packaged(&omp.folders).is_some();
+    if !is_installed && !is_package {
         let agent = omp.folders.agent.display();
         let message = format!("hookrig is not installed in {agent}, so OMP runs no hook");
         let remedy = format!("Run `{}`", install_command(omp, &Assignments::new()));
         warnings.push(Warning::error("not-installed", message, &remedy));
     }
     // A package is found through the plugins folder, and any other copy through the agent folder.
-    let is_package = home.is_some_and(|it| it.folder != install::folder(&omp.folders));
     let place =
         |folders: &Folders| if is_package { &folders.plugins } else { &folders.agent }.clone();
     for (variable, assignment) in assignments {
@@ -105,7 +107,7 @@ fn install_command(omp: &Omp, assignments: &Assignments) -> String {
 
 fn disabled_by_name(settings: &Settings, installation: &Installation) -> Option<Warning> {
     let entry = |name| format!("extension-module:{name}");
-    let (own, old) = (entry(installation.name), entry(OLD_NAME));
+    let (own, old) = (entry(install::name_of(installation)), entry(OLD_NAME));
     if let Some(place) = settings.find(DISABLED_EXTENSIONS, &own) {
         let message = format!("{DISABLED_EXTENSIONS} lists {own}, so OMP runs no hook here");
         return Some(at(place, Warning::error("extension-disabled", message, "Remove that entry")));
@@ -140,34 +142,12 @@ fn namesake(omp: &Omp, folders: &Folders) -> Option<Warning> {
     Some(at((file, 1), Warning::error("extension-replaced", message, "Rename it")))
 }
 
-fn broken_copy(installation: &Installation, remedy: &str) -> Option<Warning> {
-    let Installation { folder, version, name } = installation;
-    match installation.engine() {
-        Some(engine) if !is_executable(&engine) => {
-            let engine = engine.display();
-            let message =
-                format!("{engine} is missing or not executable, so tool calls are blocked");
-            Some(Warning::error("engine-missing", message, remedy))
-        }
-        _ if version == VERSION => (*name == OLD_NAME).then(|| {
-            let message = format!(
-                "OMP calls the installed copy {OLD_NAME}, so any other extension whose entry is src/index.ts can replace it"
-            );
-            Warning::general("other-version", message, remedy)
-        }),
-        Some(_) => {
-            let message = format!("OMP runs hookrig {version}, and this is {VERSION}");
-            Some(Warning::general("other-version", message, remedy))
-        }
-        None => {
-            let message = format!(
-                "OMP needs hookrig {version} on the PATH, and with this one, {VERSION}, tool calls are blocked"
-            );
-            let source = quote(&folder.join("crates/hookrig").to_string_lossy());
-            let remedy = format!("Run `cargo install --locked --path {source}`");
-            Some(Warning::error("other-version", message, &remedy))
-        }
-    }
+fn old_name(installation: &Installation, remedy: &str) -> Option<Warning> {
+    let message = format!(
+        "OMP calls the installed copy {OLD_NAME}, so any other extension whose entry is src/index.ts can replace it"
+    );
+    (install::name_of(installation) == OLD_NAME)
+        .then(|| Warning::general("other-version", message, remedy))
 }
 
 fn at((file, line): (PathBuf, usize), warning: Warning) -> Warning {
