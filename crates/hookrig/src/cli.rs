@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{commands, render};
 
@@ -74,7 +74,7 @@ impl Cli {
             Command::Log(args) => Ok(or_unable(commands::log::run(&args))),
             Command::Replay(args) => Ok(or_unable(commands::fire::replay(&args))),
             Command::Schema(args) => commands::schema::run(&args),
-            Command::Completions(args) => commands::completions::run(&args),
+            Command::Completions(args) => commands::completions::run(&args, Self::command()),
             Command::Pack(args) => commands::pack::run(args),
             Command::Run(args) => Ok(commands::run::run(&args)),
             Command::Serve(args) => commands::serve::run(&args),

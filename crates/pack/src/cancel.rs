@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::project::resolved;
+use crate::file::resolved;
 use crate::state::mode::Run;
 use crate::state::parked::{self, Cause, Parked, ParkedRuns};
 use crate::{Machine, Project};

@@ -1,10 +1,10 @@
-//! Reads the text files that people write, and the folders that hold them.
+//! Finds and reads the text files that people write.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use hookrig_files::disk::{is_missing, paths_in, read_bytes};
+use hookrig_files::disk::{is_missing, paths_in, read_bytes, real_path};
 use hookrig_files::document::parse_loose_json;
 use serde_json::{Map, Value};
 
@@ -32,6 +32,16 @@ pub(crate) fn read_object(path: &Path) -> Result<Map<String, Value>> {
 
 fn normalized(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// `path` with its links resolved, as far as it exists.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let resolve = |known: &Path| {
+        let mut real = real_path(known).ok()?;
+        real.extend(path.strip_prefix(known).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
 
 /// The Markdown files in `folder` and a few levels below, in order. A folder with a `SKILL.md`

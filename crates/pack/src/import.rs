@@ -17,7 +17,7 @@ use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
 use crate::state::usage::{self, Usage};
 use crate::state::wiki::{Page, page_name};
-use crate::{Project, file, fingerprint, project, text};
+use crate::{Project, file, fingerprint, text};
 
 const SOURCES: [&str; 3] = ["notepad.md", "project-memory.json", "wiki"];
 const IMPORTS_FILE: &str = "imports.json";
@@ -33,7 +33,7 @@ impl Record for Imports {
 }
 
 fn key(folder: &Path) -> String {
-    fingerprint::of(project::resolved(folder).as_os_str().as_encoded_bytes())
+    fingerprint::of(file::resolved(folder).as_os_str().as_encoded_bytes())
 }
 
 /// Whether the folder has something to import, and has not been imported.

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookrig_files::disk::real_path;
-
+use crate::file::resolved;
 use crate::state::Store;
 use crate::{Machine, fingerprint, worktree};
 
@@ -76,16 +75,6 @@ impl Project {
             .map(|name| name.to_str().filter(|name| *name != ".."));
         Some(names.collect::<Option<Vec<_>>>()?.join("/"))
     }
-}
-
-/// `path` with its links resolved, as far as it exists.
-pub(crate) fn resolved(path: &Path) -> PathBuf {
-    let resolve = |known: &Path| {
-        let mut real = real_path(known).ok()?;
-        real.extend(path.strip_prefix(known).ok()?);
-        Some(real)
-    };
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
 
 fn store_named_for(machine: &Machine, checkout: &Path) -> Store {

@@ -2,10 +2,8 @@
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::cli::Cli;
 use crate::render;
 
 /// Print the script with which a shell completes hookrig's commands
@@ -20,9 +18,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: &Args, mut hookrig: clap::Command) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "hookrig", &mut script);
+    clap_complete::generate(args.shell, &mut hookrig, "hookrig", &mut script);
     render::print(&String::from_utf8_lossy(&script))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use ignore::overrides::OverrideBuilder;
 use super::require;
 use super::settings::Settings;
 use crate::Machine;
-use crate::project::resolved;
+use crate::file::resolved;
 use crate::text::is_in;
 
 /// A search of more files than this is not worth the wait to prove.

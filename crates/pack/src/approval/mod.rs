@@ -18,7 +18,7 @@ use hookrig_protocol::{Input, Tool};
 use hookrig_rules::shell::{Command, Redirection, Word};
 
 use crate::config::Config;
-use crate::project::resolved;
+use crate::file::resolved;
 use crate::text::is_in;
 use crate::{Machine, Project};
 use files::Files;

@@ -9,8 +9,7 @@ use hookrig_files::disk::if_present;
 
 use super::files::Files;
 use super::{index, require};
-use crate::file;
-use crate::project::resolved;
+use crate::file::{self, resolved};
 use crate::text::is_in;
 
 /// More than this are not worth the wait to prove, or lead in a circle.

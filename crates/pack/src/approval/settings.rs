@@ -9,7 +9,7 @@ use hookrig_rules::{Braces, PathPattern, Rule};
 use serde_json::Value;
 
 use super::VARIABLE;
-use crate::project::resolved;
+use crate::file::resolved;
 use crate::{Machine, Project, file};
 
 #[derive(Default)]

@@ -8,13 +8,6 @@ use super::prose::QUOTED;
 use super::words::{self, DETERMINERS};
 use crate::text::is_in;
 
-/// The text after the colon, if the name opens its sentence as a label.
-pub(super) fn task<'a>(mention: &Mention<'a>) -> Option<&'a str> {
-    let rest = mention.rest.trim_start_matches(' ');
-    let rest = rest.strip_prefix("mode").unwrap_or(rest);
-    rest.strip_prefix([':', '：']).filter(|_| mention.leads_sentence())
-}
-
 pub(super) fn judge(mention: &Mention<'_>, task: &str) -> Verdict {
     let (line, later) = task.split_once('\n').unwrap_or((task, ""));
     let said = words::split(line.trim_end().trim_end_matches('.'));

@@ -83,6 +83,13 @@ impl<'a> Mention<'a> {
         words::without_fillers(&words::split(self.before)).is_empty()
     }
 
+    /// The text after the colon, if the name opens its sentence as a label: `ralph: fix it`.
+    pub(super) fn labelled_task(&self) -> Option<&'a str> {
+        let rest = self.rest.trim_start_matches(' ');
+        let rest = rest.strip_prefix("mode").unwrap_or(rest);
+        rest.strip_prefix([':', '：']).filter(|_| self.leads_sentence())
+    }
+
     /// Whether its line comes straight after one with no full stop, as a paste after a request does.
     pub(super) fn follows_open_line(&self) -> bool {
         let line = self.earlier.strip_suffix('\n').and_then(|text| text.rsplit('\n').next());

@@ -144,7 +144,7 @@ fn judge(mention: &Mention<'_>) -> Verdict {
     } else if english::refuses(mention) || particles::refuses(mention) {
         // In "drop what we don't need ulw", the negation belongs to the task.
         if english::may_trail_a_long_order(mention) { Verdict::Unsure } else { Verdict::Refused }
-    } else if let Some(task) = label::task(mention) {
+    } else if let Some(task) = mention.labelled_task() {
         label::judge(mention, task)
     } else if english::is_question(mention) || particles::is_question(mention) {
         Verdict::NoCommand

@@ -1,7 +1,6 @@
 //! The shapes of a Korean or Japanese command. In both languages a particle after the name gives
 //! its role, and the ending of the sentence tells a request from a question.
 
-use super::label;
 use super::mention::Mention;
 use super::vocabulary::{Action, Kind};
 use super::words::is_east_asian;
@@ -43,7 +42,7 @@ pub(super) fn refuses(mention: &Mention<'_>) -> bool {
     );
     // After a colon, these words may open a task: "ralph: 쓰지 않는 import 정리해줘".
     let is_whole = |rest: &str| {
-        label::task(mention).is_none()
+        mention.labelled_task().is_none()
             || rest.chars().all(|c| "해하시켜줘주세요마 してくださいないで".contains(c))
     };
     let stops = stop.is_some_and(|ending| {

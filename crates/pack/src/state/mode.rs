@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{HOUR, age, now};
-use crate::text;
+use crate::{file, text, worktree};
 
 /// In order of priority: the first active one speaks at Stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -142,12 +142,12 @@ impl Run {
     /// Moves it to another worktree, where `until` runs in the same subfolder as before.
     pub(crate) fn move_to(&mut self, checkout: &Path) {
         if let Some(until) = &mut self.until {
-            let folder = crate::project::resolved(&until.folder);
-            let old = self.checkout.clone().unwrap_or_else(|| crate::worktree::top(&folder));
+            let folder = file::resolved(&until.folder);
+            let old = self.checkout.clone().unwrap_or_else(|| worktree::top(&folder));
             // A run from an earlier release may have been typed in a submodule.
             let is_inside = self.checkout.is_none()
                 && old.starts_with(checkout)
-                && crate::worktree::main_checkout(&old) == old;
+                && worktree::main_checkout(&old) == old;
             if old != checkout
                 && !is_inside
                 && let Ok(subfolder) = folder.strip_prefix(&old)
