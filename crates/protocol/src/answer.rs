@@ -54,15 +54,10 @@ use crate::{Payload, events};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Answer<E> {
-    form: Form,
-    event: PhantomData<fn() -> E>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Form {
     json: Reply,
     /// Takes the place of the JSON, for the few answers that JSON cannot give.
     plain: Option<Printed>,
+    event: PhantomData<fn() -> E>,
 }
 
 /// What the process gives the agent.
@@ -79,48 +74,48 @@ pub(crate) const NOTHING: &str = r#"{"continue":true,"suppressOutput":true}"#;
 impl<E: Payload> Answer<E> {
     /// Says nothing, and lets the agent go on.
     pub fn none() -> Self {
-        Self { form: Form::default(), event: PhantomData }
+        Self { json: Reply::default(), plain: None, event: PhantomData }
     }
 
     /// Stops the agent altogether. From PreToolUse, the call itself still runs.
     pub fn halt(reason: impl Into<String>) -> Self {
         let mut answer = Self::none();
-        answer.form.json.r#continue = Some(false);
-        answer.form.json.stop_reason = Some(reason.into());
+        answer.json.r#continue = Some(false);
+        answer.json.stop_reason = Some(reason.into());
         answer
     }
 
     /// Shows the user a notice, which the model does not read.
     pub fn with_message(mut self, message: impl Into<String>) -> Self {
-        self.form.json.system_message = Some(message.into());
+        self.json.system_message = Some(message.into());
         self
     }
 
     /// Has the agent write an escape sequence, such as a bell, to the terminal.
     pub fn with_terminal_sequence(mut self, sequence: impl Into<String>) -> Self {
-        self.form.json.terminal_sequence = Some(sequence.into());
+        self.json.terminal_sequence = Some(sequence.into());
         self
     }
 
     fn specific(mut self, change: impl FnOnce(&mut Specific)) -> Self {
-        let specific = self.form.json.hook_specific_output.get_or_insert_default();
+        let specific = self.json.hook_specific_output.get_or_insert_default();
         specific.hook_event_name = Some(E::EVENT.name());
         change(specific);
         self
     }
 
     fn plain(printed: Printed) -> Self {
-        Self { form: Form { plain: Some(printed), ..Form::default() }, event: PhantomData }
+        Self { plain: Some(printed), ..Self::none() }
     }
 }
 
 impl<E> Answer<E> {
     pub(crate) fn printed(&self) -> Printed {
-        match &self.form.plain {
+        match &self.plain {
             Some(printed) => printed.clone(),
-            None if self.form.json == Reply::default() => Printed::Stdout(NOTHING.to_owned()),
+            None if self.json == Reply::default() => Printed::Stdout(NOTHING.to_owned()),
             None => Printed::Stdout(
-                serde_json::to_string(&self.form.json).expect("every key of an answer is a string"),
+                serde_json::to_string(&self.json).expect("every key of an answer is a string"),
             ),
         }
     }
@@ -164,8 +159,8 @@ impl<E: Blockable> Answer<E> {
     /// reads `reason` beside the result.
     pub fn block(reason: impl Into<String>) -> Self {
         let mut answer = Self::none();
-        answer.form.json.decision = Some(Block::Block);
-        answer.form.json.reason = Some(reason.into());
+        answer.json.decision = Some(Block::Block);
+        answer.json.reason = Some(reason.into());
         answer
     }
 }

@@ -31,6 +31,14 @@ pub trait WatchesPaths: Payload {}
 #[diagnostic::on_unimplemented(message = "a `{Self}` hook answers no MCP server")]
 pub trait AnswersServer: Payload {}
 
+/// One event's row of the table below, for the schemas.
+#[cfg(feature = "schema")]
+pub(crate) struct Description {
+    pub(crate) input: fn(schemars::SchemaGenerator) -> schemars::Schema,
+    pub(crate) capabilities: &'static [&'static str],
+    pub(crate) own_fields: &'static [&'static str],
+}
+
 macro_rules! capabilities {
     ($($name:ident: $($capability:ident)* $(+ $field:literal)*;)*) => {
         $(
@@ -42,10 +50,10 @@ macro_rules! capabilities {
         )*
 
         #[cfg(feature = "schema")]
-        pub(crate) fn describe(event: Event) -> crate::schema::Description {
+        pub(crate) fn describe(event: Event) -> Description {
             match event {
-                $(Event::$name => crate::schema::Description {
-                    input: crate::schema::of::<crate::Input<events::$name>>,
+                $(Event::$name => Description {
+                    input: |generator| generator.into_root_schema_for::<crate::Input<events::$name>>(),
                     capabilities: &[$(stringify!($capability)),*],
                     own_fields: &[$($field),*],
                 },)*

@@ -1,7 +1,6 @@
 //! JSON Schemas (draft 2020-12) of what each event sends and accepts.
 
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
+use schemars::generate::{SchemaGenerator, SchemaSettings};
 use serde_json::{Value, json};
 
 use crate::Event;
@@ -10,7 +9,7 @@ use crate::wire::Reply;
 
 /// The schema of the JSON that a hook for `event` reads.
 pub fn input(event: Event) -> Value {
-    let mut schema = (describe(event).input)();
+    let mut schema = (describe(event).input)(generator()).to_value();
     schema["title"] = json!(format!("{event} input"));
     schema["description"] = json!(format!("What a {event} hook reads on stdin."));
     name_event(&mut schema, "hook_event_name", event);
@@ -20,7 +19,7 @@ pub fn input(event: Event) -> Value {
 /// The schema of the JSON that a hook for `event` may print.
 pub fn output(event: Event) -> Value {
     let description = describe(event);
-    let mut schema = of::<Reply>();
+    let mut schema = generator().into_root_schema_for::<Reply>().to_value();
     forbid_null(&mut schema);
     schema["title"] = json!(format!("{event} output"));
     schema["description"] = json!(format!("What a {event} hook may print on stdout."));
@@ -38,17 +37,8 @@ pub fn output(event: Event) -> Value {
     schema
 }
 
-/// One event's row of the table of capabilities.
-pub(crate) struct Description {
-    pub(crate) input: fn() -> Value,
-    pub(crate) capabilities: &'static [&'static str],
-    pub(crate) own_fields: &'static [&'static str],
-}
-
-pub(crate) fn of<T: JsonSchema>() -> Value {
-    let settings =
-        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+fn generator() -> SchemaGenerator {
+    SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true).into_generator()
 }
 
 fn fields_of(capability: &str) -> &'static [&'static str] {
