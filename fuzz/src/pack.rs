@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use hookrig_pack::config::Config;
-use hookrig_pack::{Machine, Project, approval, import, keywords};
+use hookrig_pack::{Machine, OtherAgents, Project, approval, import, keywords};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -35,7 +35,7 @@ pub fn own_keyword(text: &str) {
     let (word, prompt) = text.split_once('\n').unwrap_or((text, text));
     let home = Home::new();
     home.write(".config/hookrig/pack.json", json!({"keywords": {word: "ralph"}}).to_string());
-    detect(prompt, &Config::load(&home.machine, &Project::find(&home.machine, home.path())));
+    detect(prompt, &Config::load(&Project::find(&home.machine, home.path())));
 }
 
 pub fn command(line: &str) {
@@ -90,7 +90,8 @@ impl Home {
         let home = folder.path();
         let variables =
             [("HOME", home), ("USERPROFILE", home), ("HOOKRIG_AUTO_APPROVE", Path::new("1"))];
-        let mut machine = Machine::new(variables.into_iter().collect()).expect("HOME is set");
+        let mut machine = Machine::new(variables.into_iter().collect(), OtherAgents::default())
+            .expect("HOME is set");
         machine.places.policy = home.join("policy");
         Self { machine, _folder: folder }
     }
@@ -124,7 +125,7 @@ impl Home {
         let input = json!({"cwd": cwd, "tool_name": "Bash", "tool_input": {"command": line}});
         let input = serde_json::from_value(input).expect("it is a PermissionRequest");
         let project = Project::find(&self.machine, &cwd);
-        approval::approves(&self.machine, &project, &Config::default(), &input).unwrap_or(false)
+        approval::approves(&project, &Config::default(), &input).unwrap_or(false)
     }
 }
 

@@ -2,30 +2,26 @@
 
 use anyhow::Result;
 
+use crate::Project;
 use crate::file::resolved;
 use crate::state::mode::Run;
 use crate::state::parked::{self, Cause, Parked, ParkedRuns};
-use crate::{Machine, Project};
 
 /// Ends the modes of one session, or of all the project's, and returns a line for each.
 ///
 /// A session keeps the project in which it started while it works in a submodule or a subfolder.
 /// So a project with no mode passes the order on to the nearest one around it that has some.
-pub fn from_terminal(
-    machine: &Machine,
-    project: &Project,
-    session_id: Option<&str>,
-) -> Result<Vec<String>> {
+pub fn from_terminal(project: &Project, session_id: Option<&str>) -> Result<Vec<String>> {
     let line = |id: &str, run: &Run| format!("{} [session {id}]", run.summary());
     if let Some(id) = session_id {
         return Ok(project.store.cancel_everywhere(id)?.iter().map(|run| line(id, run)).collect());
     }
     // A session in the home folder is no part of the work in every project below it.
-    let home = resolved(&machine.places.home);
+    let home = resolved(&project.machine.places.home);
     let around = project.root.ancestors().skip(1).take_while(|folder| !home.starts_with(folder));
     let mut ended = Vec::new();
     for root in [project.root()].into_iter().chain(around) {
-        let store = Project::at(machine, root.to_owned()).store;
+        let store = Project::at(&project.machine, root.to_owned()).store;
         for (id, _) in store.sessions() {
             // Worktrees share a store, and a loop in one beside this is not this one's to end.
             let is_here = |run: &Run| {

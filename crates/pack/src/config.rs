@@ -50,23 +50,23 @@ enum Scope {
 
 impl Config {
     /// The user's file, then the project's.
-    pub(crate) fn paths(machine: &Machine, project: &Project) -> [PathBuf; 2] {
+    pub(crate) fn paths(project: &Project) -> [PathBuf; 2] {
+        let Machine { places, environment, .. } = &project.machine;
         // A project's settings can set variables, and must not pass a file of theirs off as the user's.
         let is_outside = |folder: &PathBuf| {
-            project.relative(folder).is_none() || machine.places.home.starts_with(&project.root)
+            project.relative(folder).is_none() || places.home.starts_with(&project.root)
         };
-        let folder = machine
-            .environment
+        let folder = environment
             .folder("XDG_CONFIG_HOME")
             .filter(is_outside)
-            .unwrap_or_else(|| machine.places.home.join(".config"));
+            .unwrap_or_else(|| places.home.join(".config"));
         [folder.join("hookrig/pack.json"), project.root.join(".hookrig/pack.json")]
     }
 
     /// A bad key or entry costs only itself, so that a slip in one does not lift a limit in another.
-    pub fn load(machine: &Machine, project: &Project) -> Self {
+    pub fn load(project: &Project) -> Self {
         let (mut config, mut settings) = (Self::default(), Vec::new());
-        let paths = Self::paths(machine, project);
+        let paths = Self::paths(project);
         for (path, scope) in paths.iter().zip([Scope::User, Scope::Project]) {
             let file = path.display();
             match file::read_object(path) {

@@ -28,5 +28,5 @@ mod text;
 mod transcript;
 mod worktree;
 
-pub use machine::Machine;
+pub use machine::{Machine, OtherAgents};
 pub use project::Project;

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hookrig_files::disk::paths_in;
 use serde_json::Value;
 
 use crate::{Machine, file};
@@ -12,7 +11,11 @@ use crate::{Machine, file};
 pub const NAME: &str = "hookrig-pack";
 /// The name in `marketplace.json`, under which agents install the plugin.
 pub const MARKETPLACE: &str = "hookrig";
+/// How agents know the installed plugin.
+pub const ID: &str = "hookrig-pack@hookrig";
 const MANIFEST: &str = ".claude-plugin/plugin.json";
+/// An agent's list of installed plugins, in Claude Code's format.
+const REGISTRY: &str = "plugins/installed_plugins.json";
 
 macro_rules! files {
     ($($path:literal,)*) => {
@@ -40,20 +43,17 @@ const FILES: &[(&str, &str)] = files![
 /// Writes the whole plugin into `folder`, which must be new, empty or an earlier export.
 pub fn export(folder: &Path, binary: &Path) -> Result<()> {
     let is_empty = folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
-    let manifest = file::read_object(&folder.join(MANIFEST)).unwrap_or_default();
     ensure!(
-        is_empty || manifest.get("name").is_some_and(|name| name == NAME),
+        is_empty || read_or_empty(&folder.join(MANIFEST))["name"] == NAME,
         "{} holds other files; name a new or empty folder",
         folder.display()
     );
     for (name, content) in FILES {
         replace(&folder.join(name), |draft| fs::write(draft, content))?;
-        if let Some(skill) =
-            name.strip_prefix("skills/").and_then(|rest| rest.strip_suffix("/SKILL.md"))
-        {
-            replace(&folder.join(format!("commands/{skill}.md")), |draft| {
-                fs::write(draft, command(skill, content))
-            })?;
+        let skill = name.strip_prefix("skills/").and_then(|rest| rest.strip_suffix("/SKILL.md"));
+        if let Some(skill) = skill {
+            let path = folder.join(format!("commands/{skill}.md"));
+            replace(&path, |draft| fs::write(draft, command(skill, content)))?;
         }
     }
     let program = folder.join(format!("bin/hookrig{}", std::env::consts::EXE_SUFFIX));
@@ -82,33 +82,22 @@ fn replace(path: &Path, write: impl FnOnce(&Path) -> std::io::Result<()>) -> Res
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The folders from which OMP's sessions now run the plugin.
-pub fn folders_in_omp(machine: &Machine) -> Vec<PathBuf> {
-    let home = machine.places.home.join(machine.environment.get("PI_CONFIG_DIR").unwrap_or(".omp"));
-    let roots =
-        [Some(home), machine.environment.folder("XDG_DATA_HOME").map(|data| data.join("omp"))];
-    let profiles = |root: PathBuf| {
-        paths_in(&root.join("profiles")).unwrap_or_default().into_iter().chain([root])
-    };
-    let mut folders = Vec::new();
-    for root in roots.into_iter().flatten().flat_map(profiles) {
-        let list = Value::Object(
-            file::read_object(&root.join("plugins/installed_plugins.json")).unwrap_or_default(),
-        );
-        let installs =
-            list["plugins"][format!("{NAME}@{MARKETPLACE}")].as_array().into_iter().flatten();
-        folders.extend(
-            installs.filter_map(|install| install["installPath"].as_str()).map(PathBuf::from),
-        );
-    }
-    folders.retain(|folder| folder.is_dir());
-    folders
+/// The folders from which an agent's sessions now run the plugin, by the registry in its folder.
+pub fn installations(agent_folder: &Path) -> Vec<PathBuf> {
+    let registry = read_or_empty(&agent_folder.join(REGISTRY));
+    let installs = registry["plugins"][ID].as_array().into_iter().flatten();
+    let folders = installs.filter_map(|install| install["installPath"].as_str());
+    folders.map(PathBuf::from).filter(|folder| folder.is_dir()).collect()
+}
+
+fn read_or_empty(path: &Path) -> Value {
+    file::read_object(path).unwrap_or_default().into()
 }
 
 /// The first of the agents' files by which oh-my-claudecode is installed and not disabled.
-pub fn file_with_omc(machine: &Machine) -> Option<PathBuf> {
+/// `agent_folders` are searched beside Claude Code's.
+pub fn file_with_omc(machine: &Machine, agent_folders: &[PathBuf]) -> Option<PathBuf> {
     const NAMES: [&str; 2] = ["oh-my-claudecode", "oh-my-claude-sisyphus"];
-    let read = |path: &Path| Value::Object(file::read_object(path).unwrap_or_default());
     let entries_of_omc = |plugins: &Value| {
         let mut entries = plugins.as_object().cloned().unwrap_or_default();
         entries.retain(|id, _| id.split('@').next().is_some_and(|name| NAMES.contains(&name)));
@@ -116,7 +105,7 @@ pub fn file_with_omc(machine: &Machine) -> Option<PathBuf> {
     };
 
     let settings_file = machine.places.claude.join("settings.json");
-    let settings = read(&settings_file);
+    let settings = read_or_empty(&settings_file);
     let switches = entries_of_omc(&settings["enabledPlugins"]);
     // Installed from npm, it is no plugin, and the settings run its scripts.
     let hooks = settings["hooks"].to_string();
@@ -124,15 +113,10 @@ pub fn file_with_omc(machine: &Machine) -> Option<PathBuf> {
     if has_hooks || switches.values().any(|switch| switch == true) {
         return Some(settings_file);
     }
-    let folders = [
-        Some(machine.places.claude.clone()),
-        Some(machine.places.home.join(".omp")),
-        machine.environment.folder("XDG_DATA_HOME").map(|data| data.join("omp")),
-    ];
-    let mut lists =
-        folders.into_iter().flatten().map(|folder| folder.join("plugins/installed_plugins.json"));
+    let folders = [&machine.places.claude].into_iter().chain(agent_folders);
+    let mut lists = folders.map(|folder| folder.join(REGISTRY));
     lists.find(|list| {
-        entries_of_omc(&read(list)["plugins"]).iter().any(|(id, installs)| {
+        entries_of_omc(&read_or_empty(list)["plugins"]).iter().any(|(id, installs)| {
             let is_off_in_settings =
                 list.starts_with(&machine.places.claude) && switches.contains_key(id);
             let is_off_in_list = installs.as_array().is_some_and(|installs| {
@@ -161,6 +145,7 @@ mod tests {
             [&manifest["name"], &marketplace["plugins"][0]["name"], &marketplace["name"]],
             [NAME, NAME, MARKETPLACE]
         );
+        assert_eq!(ID, format!("{NAME}@{MARKETPLACE}"));
         assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
     }
 

@@ -7,6 +7,7 @@ use crate::state::Store;
 use crate::{Machine, fingerprint, worktree};
 
 pub struct Project {
+    pub(crate) machine: Machine,
     /// The checkout's top folder, with links resolved.
     pub(crate) root: PathBuf,
     /// The repository's main checkout. All of its worktrees share one store.
@@ -32,23 +33,24 @@ impl Project {
 
     pub(crate) fn at(machine: &Machine, root: PathBuf) -> Self {
         let repository = worktree::main_checkout(&root);
-        let project = Self { store: store_named_for(machine, &repository), root, repository };
+        let store = store_named_for(machine, &repository);
+        let project = Self { machine: machine.clone(), root, repository, store };
         if project.root != project.repository {
-            project.migrate(machine, &project.root);
+            project.migrate(&project.root);
         }
         project
     }
 
     /// Takes in the state that earlier releases kept for each of the repository's worktrees.
-    pub fn migrate_worktrees(&self, machine: &Machine) {
+    pub fn migrate_worktrees(&self) {
         for checkout in worktree::linked(&self.repository) {
-            self.migrate(machine, &checkout);
+            self.migrate(&checkout);
         }
     }
 
     /// What cannot be moved stays where it is, and is tried again the next time.
-    fn migrate(&self, machine: &Machine, checkout: &Path) {
-        if let Err(error) = self.store.absorb(&store_named_for(machine, checkout), checkout) {
+    fn migrate(&self, checkout: &Path) {
+        if let Err(error) = self.store.absorb(&store_named_for(&self.machine, checkout), checkout) {
             eprintln!("hookrig-pack: the state of a worktree was not all moved: {error:#}");
         }
     }

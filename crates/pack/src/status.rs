@@ -9,17 +9,17 @@ use crate::state::mode::Run;
 use crate::state::notepad::{self, Notepad};
 use crate::state::session::SessionState;
 use crate::state::usage::{self, Usage};
-use crate::{Machine, Project, approval, file, import, text};
+use crate::{Project, approval, file, import, text};
 
 /// The project's state, as labelled values. They may hold any character.
-pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String)> {
+pub fn report(project: &Project) -> Vec<(&'static str, String)> {
     let store = &project.store;
-    let (config, switches) = (Config::load(machine, project), Switches::read(machine));
+    let (config, switches) = (Config::load(project), Switches::read(&project.machine));
     let mut rows = vec![
         ("project", project.root.display().to_string()),
         ("state", store.folder.display().to_string()),
     ];
-    for path in Config::paths(machine, project) {
+    for path in Config::paths(project) {
         rows.push((
             "config",
             format!("{}{}", path.display(), if path.exists() { "" } else { " (absent)" }),
@@ -30,7 +30,7 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
     );
     rows.extend((!switches.skipped.is_empty()).then(|| ("skipped", switches.skipped.join(", "))));
     let approval = if switches.allow(Feature::PermissionHandler) {
-        approval::status(machine, project, &config)
+        approval::status(project, &config)
     } else {
         "off".to_owned()
     };
@@ -68,7 +68,7 @@ pub fn report(machine: &Machine, project: &Project) -> Vec<(&'static str, String
     let pages = store.page_names();
     rows.push(("wiki", format!("pages {}", pages.len())));
 
-    rows.extend(traces_of_omc(machine, project).map(|trace| ("omc", trace)));
+    rows.extend(traces_of_omc(project).map(|trace| ("omc", trace)));
 
     let unknown = switches
         .unknown_names()
@@ -130,14 +130,14 @@ fn progress(run: &Run) -> String {
 }
 
 /// What oh-my-claudecode has left behind that the user should deal with.
-fn traces_of_omc(machine: &Machine, project: &Project) -> impl Iterator<Item = String> {
+fn traces_of_omc(project: &Project) -> impl Iterator<Item = String> {
     let folder = project.root.join(".omc");
     let notes = import::is_pending(&folder, project)
         .then(|| format!("{} has not been imported; run `hookrig pack import`", folder.display()));
     let mut files = vec![
         project.root.join("CLAUDE.md"),
         project.root.join(".claude/CLAUDE.md"),
-        machine.places.claude.join("CLAUDE.md"),
+        project.machine.places.claude.join("CLAUDE.md"),
     ];
     files.dedup();
     let has_block =

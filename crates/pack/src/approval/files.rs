@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use hookrig_files::environment::Environment;
 use ignore::WalkBuilder;
 use ignore::overrides::OverrideBuilder;
 
 use super::require;
 use super::settings::Settings;
-use crate::Machine;
 use crate::file::resolved;
 use crate::text::is_in;
 
@@ -15,7 +15,7 @@ use crate::text::is_in;
 const MAX_WALKED: usize = 20_000;
 
 pub(super) struct Files<'a> {
-    pub(super) machine: &'a Machine,
+    pub(super) environment: &'a Environment,
     pub(super) root: &'a Path,
     /// With links resolved.
     pub(super) cwd: PathBuf,
@@ -127,7 +127,7 @@ impl Files<'_> {
 
     /// Whether `PATH` lets a file of the project stand in for the program.
     pub(super) fn shadows(&self, program: &str) -> bool {
-        let path = self.machine.environment.get("PATH").unwrap_or_default();
+        let path = self.environment.get("PATH").unwrap_or_default();
         let mut folders = std::env::split_paths(&path).map(|folder| self.cwd.join(folder));
         folders.any(|folder| {
             folder.join(program).is_file() && resolved(&folder).starts_with(self.root)

@@ -17,10 +17,10 @@ use hookrig_protocol::events::PermissionRequest;
 use hookrig_protocol::{Input, Tool};
 use hookrig_rules::shell::{Command, Redirection, Word};
 
+use crate::Project;
 use crate::config::Config;
 use crate::file::resolved;
 use crate::text::is_in;
-use crate::{Machine, Project};
 use files::Files;
 use settings::Settings;
 
@@ -28,53 +28,48 @@ pub(crate) const VARIABLE: &str = "HOOKRIG_AUTO_APPROVE";
 
 /// An error means that some settings cannot be read, and they might hold a rule.
 pub fn approves(
-    machine: &Machine,
     project: &Project,
     config: &Config,
     input: &Input<PermissionRequest>,
 ) -> Result<bool> {
     let Tool::Bash { command: line, .. } = input.call.tool() else { return Ok(false) };
-    if !is_on(machine, config) {
+    if !is_on(project, config) {
         return Ok(false);
     }
     let cwd = resolved(&input.session.cwd);
-    let settings = Settings::load(machine, project, &cwd)?;
-    // Any other argument, such as OMP's `cwd` and `env`, changes what the command means.
+    let settings = Settings::load(project, &cwd)?;
+    // Any other argument, such as a `cwd` or an `env`, changes what the command means.
     let mut arguments = input.call.input.as_object().into_iter().flatten();
     let is_plain_call = arguments.all(|(name, value)| {
         is_in("command description timeout run_in_background", name)
             || value.is_null()
             || value == false
     });
-    let files = Files { machine, root: &project.root, cwd, settings: &settings };
+    let environment = &project.machine.environment;
+    let files = Files { environment, root: &project.root, cwd, settings: &settings };
     Ok(is_plain_call
-        && obstacle(machine, project, config, &settings).is_none()
+        && obstacle(project, config, &settings).is_none()
         && !settings.restricts_command(line)
         && only_reads(line, &files))
 }
 
 /// Whether anything can be approved in this project, in words for the user.
-pub(crate) fn status(machine: &Machine, project: &Project, config: &Config) -> String {
-    if !is_on(machine, config) {
+pub(crate) fn status(project: &Project, config: &Config) -> String {
+    if !is_on(project, config) {
         return "off".to_owned();
     }
-    match Settings::load(machine, project, &project.root) {
-        Ok(settings) => obstacle(machine, project, config, &settings)
+    match Settings::load(project, &project.root) {
+        Ok(settings) => obstacle(project, config, &settings)
             .map_or_else(|| "on".to_owned(), |obstacle| format!("off ({obstacle})")),
         Err(error) => format!("off ({error:#})"),
     }
 }
 
 /// Why nothing is approved, though approval has been turned on.
-fn obstacle(
-    machine: &Machine,
-    project: &Project,
-    config: &Config,
-    settings: &Settings,
-) -> Option<&'static str> {
+fn obstacle(project: &Project, config: &Config, settings: &Settings) -> Option<&'static str> {
     if config.auto_approve != Some(true) && settings.project_sets_variable {
         Some("the project's settings set the variable; set autoApprove in your own file")
-    } else if resolved(&machine.places.home).starts_with(&project.root) {
+    } else if resolved(&project.machine.places.home).starts_with(&project.root) {
         // Too much in it is private.
         Some("a home folder is no project")
     } else {
@@ -82,8 +77,8 @@ fn obstacle(
     }
 }
 
-fn is_on(machine: &Machine, config: &Config) -> bool {
-    config.auto_approve.unwrap_or_else(|| machine.is_on(VARIABLE))
+fn is_on(project: &Project, config: &Config) -> bool {
+    config.auto_approve.unwrap_or_else(|| project.machine.is_on(VARIABLE))
 }
 
 fn only_reads(source: &str, files: &Files<'_>) -> bool {

@@ -99,7 +99,7 @@ fn grep(parsed: &Parsed<'_>, files: &Files<'_>) -> Option<()> {
 /// The walk is ripgrep's own, with the same globs and types, so it opens the same files.
 fn ripgrep(parsed: &Parsed<'_>, files: &Files<'_>) -> Option<()> {
     // A configuration file can add any flag, `--pre` among them.
-    require(files.machine.environment.get("RIPGREP_CONFIG_PATH").is_none())?;
+    require(files.environment.get("RIPGREP_CONFIG_PATH").is_none())?;
     files.may_search(&searched(parsed)?, |walk| {
         let mut globs = OverrideBuilder::new(&files.cwd);
         for glob in parsed.values("-g --glob") {

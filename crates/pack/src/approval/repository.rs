@@ -19,7 +19,7 @@ pub(super) fn runs_nothing_of_its_own(files: &Files<'_>, enters_submodules: bool
     require(
         ["GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_EXTERNAL_DIFF"]
             .iter()
-            .all(|name| files.machine.environment.get(name).is_none()),
+            .all(|name| files.environment.get(name).is_none()),
     )?;
     let mut below_root = files.cwd.ancestors().take_while(|folder| *folder != files.root);
     require(

@@ -23,9 +23,9 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub(super) fn load(machine: &Machine, project: &Project, cwd: &Path) -> Result<Self> {
-        let started_in =
-            machine.environment.folder("CLAUDE_PROJECT_DIR").map(|folder| resolved(&folder));
+    pub(super) fn load(project: &Project, cwd: &Path) -> Result<Self> {
+        let Machine { places, environment, .. } = &project.machine;
+        let started_in = environment.folder("CLAUDE_PROJECT_DIR").map(|folder| resolved(&folder));
         let folders: Vec<&Path> = cwd
             .ancestors()
             .take_while(|folder| folder.starts_with(&project.root))
@@ -34,13 +34,13 @@ impl Settings {
         let in_project = folders.iter().flat_map(|folder| {
             ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name))
         });
-        let drop_ins = machine.places.policy.join("managed-settings.d");
+        let drop_ins = places.policy.join("managed-settings.d");
         let drop_ins = paths_in(&drop_ins)
             .with_context(|| format!("approval is withheld: {}", drop_ins.display()))?;
         let of_machine = ["settings.json", "settings.local.json", "remote-settings.json"]
-            .map(|name| machine.places.claude.join(name))
+            .map(|name| places.claude.join(name))
             .into_iter()
-            .chain([machine.places.policy.join("managed-settings.json")])
+            .chain([places.policy.join("managed-settings.json")])
             .chain(
                 drop_ins
                     .into_iter()
@@ -60,7 +60,7 @@ impl Settings {
                 let rules = list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice);
                 for rule in rules.iter().filter_map(Value::as_str) {
                     settings
-                        .add(&Rule::parse_leniently(rule), &machine.places.home, &bases)
+                        .add(&Rule::parse_leniently(rule), &places.home, &bases)
                         .with_context(|| format!("approval is withheld: the rule {rule}"))?;
                 }
             }

@@ -33,7 +33,7 @@ impl<'a> HookContext<'a> {
     }
 
     pub(super) fn config(&self) -> &Config {
-        self.config.get_or_init(|| Config::load(&self.process.machine, &self.project))
+        self.config.get_or_init(|| Config::load(&self.project))
     }
 
     pub(super) fn is_in_subagent(&self) -> bool {
@@ -42,7 +42,7 @@ impl<'a> HookContext<'a> {
 
     /// In any other agent hookrig's engine writes the transcript, inside hookrig's state folder.
     pub(super) fn is_claude_code(&self) -> bool {
-        !self.session.transcript_path.starts_with(&self.process.machine.places.state)
+        !self.session.transcript_path.starts_with(&self.project.machine.places.state)
     }
 
     pub(super) fn state(&self) -> Result<SessionState> {

@@ -173,7 +173,7 @@ fn permission_request(
     input: &Input<PermissionRequest>,
 ) -> Result<Answer<PermissionRequest>> {
     let is_approved = ctx.is_on(Feature::PermissionHandler)
-        && approval::approves(&ctx.process.machine, &ctx.project, ctx.config(), input)?;
+        && approval::approves(&ctx.project, ctx.config(), input)?;
     Ok(if is_approved { Answer::approve() } else { Answer::none() })
 }
 

@@ -285,7 +285,7 @@ fn cancel(ctx: &HookContext<'_>, reply: &mut Reply) -> Result<()> {
 
 /// Claude Code has a Skill tool, OMP reads `skill://` addresses, and both can read the file.
 pub(super) fn skill_pointer(ctx: &HookContext<'_>, name: &str) -> String {
-    let root = ctx.process.machine.environment.folder("CLAUDE_PLUGIN_ROOT");
+    let root = ctx.project.machine.environment.folder("CLAUDE_PLUGIN_ROOT");
     let file = root.map(|root| {
         format!(" Its file is {}.", root.join("skills").join(name).join("SKILL.md").display())
     });

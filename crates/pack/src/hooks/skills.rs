@@ -5,9 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::HookContext;
-use crate::{file, text};
+use crate::{Machine, file, text};
 use hookrig_files::document::FlatDocument;
 
+/// The folders that belong to no one agent, in a project and in the home folder.
+const SHARED_FOLDERS: [&str; 2] = [".agents", ".omc"];
 const MAX_SKILLS: usize = 5;
 const MAX_SKILL_CHARS: usize = 1000;
 const MAX_TOTAL_CHARS: usize = 3000;
@@ -15,19 +17,13 @@ const HEADING: &str =
     "These skills have triggers that match the prompt. Read the file of any that helps:";
 
 pub(super) fn matching(ctx: &HookContext<'_>, prompt: &str) -> Result<String> {
-    let machine = &ctx.process.machine;
-    let in_project =
-        [".claude", ".omp", ".agents", ".omc"].map(|folder| ctx.project.root.join(folder));
-    let of_user = [
-        machine.places.claude.clone(),
-        machine.places.home.join(".omp/agent"),
-        machine.places.home.join(".agents"),
-        machine.places.home.join(".omc"),
-    ];
-    let files = in_project
-        .iter()
-        .chain(&of_user)
-        .flat_map(|folder| file::markdown_in(&folder.join("skills")));
+    let Machine { places, agents, .. } = &ctx.project.machine;
+    let in_project = [&[".claude"], agents.project_folders, &SHARED_FOLDERS].concat();
+    let in_home = [agents.user_folders, &SHARED_FOLDERS].concat();
+    let folders = (in_project.iter().map(|name| ctx.project.root.join(name)))
+        .chain([places.claude.clone()])
+        .chain(in_home.iter().map(|name| places.home.join(name)));
+    let files = folders.flat_map(|folder| file::markdown_in(&folder.join("skills")));
     let prompt = prompt.to_lowercase();
     let matches = files.filter_map(|file| descriptor(&file, &prompt)).collect();
 

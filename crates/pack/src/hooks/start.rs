@@ -39,7 +39,7 @@ pub(super) fn session_start(
     let store = &ctx.project.store;
     let is_compact = input.source == StartSource::Compact;
     if !is_compact {
-        ctx.project.migrate_worktrees(&ctx.process.machine);
+        ctx.project.migrate_worktrees();
     }
     let [modes, checkpoint] = ctx.run(Feature::SessionStart, || restore(ctx, is_compact));
     let [parked, parked_message] = ctx.run(Feature::SessionStart, || {

@@ -73,7 +73,7 @@ pub(super) fn stop(ctx: &HookContext<'_>, input: &Input<Stop>) -> Result<Answer<
     let reason = text::join([reason, ctx.take_notices()], "\n\n");
     let mut answer = if reason.is_empty() { Answer::none() } else { Answer::block(reason) };
     if notifies {
-        answer = answer.with_terminal_sequence(notification(&ctx.process.machine, &message));
+        answer = answer.with_terminal_sequence(notification(&ctx.project.machine, &message));
     }
     Ok(telling_user(answer, &text::join([message, warning], " ")))
 }

@@ -18,13 +18,13 @@ use serde_json::{Map, Value, json};
 
 use crate::feature::Switches;
 use crate::state::mode::Mode;
-use crate::{Machine, Project, plugin};
+use crate::{Project, plugin};
 
 const MAX_ARGUMENT_CHARS: usize = 4000;
 
 /// Serves on stdin and stdout until the client leaves.
-pub fn serve(machine: &Machine, project: Project) -> Result<()> {
-    let is_on = Switches::read(machine).disabled_by.is_none();
+pub fn serve(project: Project) -> Result<()> {
+    let is_on = Switches::read(&project.machine).disabled_by.is_none();
     let tools = [modes::TOOLS, memory::TOOLS, wiki::TOOLS]
         .into_iter()
         .flatten()
@@ -87,8 +87,10 @@ impl Tool {
     fn call(&self, project: &Project, mut arguments: Map<String, Value>) -> Result<String> {
         let names: Vec<_> =
             self.parameters.iter().map(|(name, _)| name.trim_end_matches('?')).collect();
-        // OMP adds the model's intent to a call as `i`, and some models send null for "not given".
-        arguments.retain(|name, value| name != "i" && !value.is_null());
+        let added_by_agent = project.machine.agents.added_arguments;
+        // Some models send null for "not given".
+        arguments
+            .retain(|name, value| !added_by_agent.contains(&name.as_str()) && !value.is_null());
         if let Some(unknown) = arguments.keys().find(|key| !names.contains(&key.as_str())) {
             bail!("{} has no parameter {unknown:?}; it takes: {}", self.name, names.join(", "));
         }

@@ -8,7 +8,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use hookrig_files::text::{one_line, printable};
 use hookrig_pack::Machine;
-use hookrig_pack::plugin::{self, MARKETPLACE, NAME};
+use hookrig_pack::plugin::{self, ID, MARKETPLACE, NAME};
+
+use super::{omp, pi};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Agent {
@@ -43,10 +45,10 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
     let folder = machine.state().join("plugin");
     plugin::export(&folder, &std::env::current_exe()?)?;
     for (agent, program) in found {
-        let in_use = if agent == Agent::Omp { plugin::folders_in_omp(machine) } else { Vec::new() };
+        let in_use = if agent == Agent::Omp { omp::installations(machine) } else { Vec::new() };
         let installed = install_in(agent, &program, &folder);
         for removed in in_use.iter().filter(|folder| !folder.exists()) {
-            restore(removed, &folder)?;
+            omp::restore(removed, &folder)?;
         }
         installed?;
         writeln!(
@@ -60,7 +62,9 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
             );
         }
     }
-    if let Some(file) = plugin::file_with_omc(machine) {
+    let mut folders = omp::roots(machine);
+    folders[0] = machine.places.home.join(".omp");
+    if let Some(file) = plugin::file_with_omc(machine, &folders) {
         eprintln!(
             "warning: oh-my-claudecode is installed too (see {}). Both would answer the same keywords, so disable \
              or uninstall it. `hookrig pack import` copies its notes.",
@@ -70,23 +74,10 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
     Ok(())
 }
 
-/// OMP removes the folder of the version that it replaces, though running sessions start every
-/// hook from there. The folder is made to lead to the new version, which reads their state.
-fn restore(removed: &Path, current: &Path) -> Result<()> {
-    #[cfg(unix)]
-    let restored = std::os::unix::fs::symlink(current, removed);
-    #[cfg(not(unix))]
-    let restored = plugin::export(removed, &current.join("bin/hookrig.exe"));
-    restored.with_context(|| {
-        format!("cannot restore {}; restart running OMP sessions", removed.display())
-    })
-}
-
 fn install_in(agent: Agent, program: &Path, folder: &Path) -> Result<()> {
     if agent == Agent::Pi {
-        return super::pi::install();
+        return pi::install();
     }
-    let id = format!("{NAME}@{MARKETPLACE}");
     let plugin = |words: &[&str], last: &dyn AsRef<OsStr>| -> Result<()> {
         let mut command = Command::new(program);
         let output = command.arg("plugin").args(words).arg(last).stdin(Stdio::null()).output();
@@ -105,8 +96,8 @@ fn install_in(agent: Agent, program: &Path, folder: &Path) -> Result<()> {
     plugin(&["marketplace", "add"], &folder)
         .or_else(|error| plugin(&["marketplace", "update"], &MARKETPLACE).map_err(|_| error))?;
     if agent == Agent::Claude {
-        plugin(&["install"], &id).and_then(|()| plugin(&["update"], &id))
+        plugin(&["install"], &ID).and_then(|()| plugin(&["update"], &ID))
     } else {
-        plugin(&["install", "--force"], &id)
+        plugin(&["install", "--force"], &ID)
     }
 }

@@ -1,6 +1,7 @@
 //! `hookrig pack`: the native plugin's own processes, and the commands that manage it.
 
 mod install;
+mod omp;
 mod pi;
 mod until;
 
@@ -8,10 +9,12 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hookrig_files::environment::Environment;
 use hookrig_files::text::{counted, one_line};
 use hookrig_pack::{Machine, Project, cancel, hooks, import, mcp, plugin, status};
+
+use super::current_folder;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,10 +75,7 @@ enum Action {
 pub fn run(args: Args) -> Result<ExitCode> {
     match args.action {
         Action::Hook => hooks::serve(machine(), until::run),
-        Action::Mcp => {
-            let (machine, project) = here()?;
-            mcp::serve(&machine, project)?;
-        }
+        Action::Mcp => mcp::serve(here()?)?,
         Action::Install { agent } => install::install(&machine()?, agent)?,
         Action::Export { dir } => {
             plugin::export(&dir, &std::env::current_exe()?)?;
@@ -88,13 +88,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         Action::Status { line: true } => status_line()?,
         Action::Status { line: false } => {
-            let (machine, project) = here()?;
-            for (label, value) in status::report(&machine, &project) {
+            for (label, value) in status::report(&here()?) {
                 writeln!(io::stdout(), "{label:9} {}", one_line(&value))?;
             }
         }
         Action::Cancel { session, parked: true } => {
-            let discarded = cancel::discard_parked(&here()?.1, session.as_deref())?;
+            let discarded = cancel::discard_parked(&here()?, session.as_deref())?;
             if discarded.is_empty() {
                 eprintln!("No run is parked.");
             }
@@ -103,8 +102,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
         Action::Cancel { session, parked: false } => {
-            let (machine, project) = here()?;
-            let ended = cancel::from_terminal(&machine, &project, session.as_deref())?;
+            let project = here()?;
+            let ended = cancel::from_terminal(&project, session.as_deref())?;
             if ended.is_empty() {
                 eprintln!("No mode is active in {}.", one_line(&project.root().to_string_lossy()));
             }
@@ -129,14 +128,14 @@ fn status_line() -> Result<()> {
         [&input["workspace"]["project_dir"], &input["cwd"], &input["workspace"]["current_dir"]];
     let project = match folders.into_iter().find_map(|folder| folder.as_str()) {
         Some(folder) => Project::find(&machine()?, folder.as_ref()),
-        None => here()?.1,
+        None => here()?,
     };
     let line = status::line(&project, input["session_id"].as_str());
     Ok(writeln!(io::stdout(), "{}", one_line(&line))?)
 }
 
 fn import(folder: Option<PathBuf>) -> Result<ExitCode> {
-    let (_, project) = here()?;
+    let project = here()?;
     let imported = import::from(&folder.unwrap_or_else(|| project.root().join(".omc")), &project)?;
     let (notes, pages) = (counted(imported.notes, "note"), counted(imported.pages, "wiki page"));
     writeln!(
@@ -154,15 +153,11 @@ fn import(folder: Option<PathBuf>) -> Result<ExitCode> {
 }
 
 fn machine() -> Result<Machine> {
-    Ok(Machine::new(Environment::of_this_process())?)
+    Ok(Machine::new(Environment::of_this_process(), omp::FOR_THE_PACK)?)
 }
 
-fn here() -> Result<(Machine, Project)> {
-    let machine = machine()?;
-    let project = Project::find(
-        &machine,
-        &std::env::current_dir().context("cannot tell the current folder")?,
-    );
-    project.migrate_worktrees(&machine);
-    Ok((machine, project))
+fn here() -> Result<Project> {
+    let project = Project::find(&machine()?, &current_folder()?);
+    project.migrate_worktrees();
+    Ok(project)
 }
