@@ -90,7 +90,7 @@ pub trait Host: Tools + Debug + Send + Sync {
     fn diagnose(&self, configuration: &Configuration, is_converted: bool) -> Vec<Warning>;
 
     /// What a session warns of at its start, beside the faults of the configuration.
-    fn session_warnings(&self, configuration: &Configuration) -> Vec<String>;
+    fn session_warnings(&self, configuration: &Configuration) -> Vec<Warning>;
 
     /// Why a hook's matcher or rule can fit nothing that this agent does.
     fn never_matches(&self, hook: &Hook) -> Option<Obstacle>;

@@ -1,5 +1,6 @@
 //! Something that the user should know about their set-up, with its remedy.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use hookrig_files::finding::{Finding, Severity};
@@ -25,6 +26,13 @@ impl From<Finding> for Warning {
             message,
             remedy,
         }
+    }
+}
+
+/// As a session shows it.
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}. {}.", self.message, self.remedy)
     }
 }
 

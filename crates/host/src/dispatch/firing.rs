@@ -116,7 +116,7 @@ impl Dispatch<'_> {
     /// Tells the user why the hooks of the firings from `first` on send the model back. A run with
     /// no user keeps its stderr for what has gone wrong.
     fn show_objections(&mut self, first: usize) {
-        if self.context.discovery.facts.interactive {
+        if self.is_interactive {
             let runs = self.firings[first..].iter().flat_map(|(_, runs)| runs);
             let agent = self.context.session.agent.as_ref();
             self.effects.notices.extend(runs.filter_map(|run| objection::of(run, agent)));
@@ -179,17 +179,7 @@ impl Dispatch<'_> {
             running.retain(|hook| !Arc::ptr_eq(hook, ended));
             responder.show_status(progress::status(&running));
         };
-        let start = &context.discovery.start;
-        let firing = context.journal.map(|log| {
-            log.begin(
-                context.discovery.host.name(),
-                start,
-                fired,
-                &scopes,
-                self.tool.as_deref(),
-                || context.discovery.host.session_flags(),
-            )
-        });
+        let firing = self.begin_log(fired, &scopes);
         let runner = self.runner(fired.event, firing.clone());
         let runs = runner.run(fired, &hooks, || responder.await_transcript(), on_end);
 
@@ -215,7 +205,7 @@ impl Dispatch<'_> {
         let outlives = run::outlives_the_session(event);
         let (responder, tool, dir) =
             (Arc::clone(&context.responder), self.tool.clone(), self.session_dir());
-        let is_watched = context.discovery.facts.interactive;
+        let is_interactive = self.is_interactive;
         Runner {
             configuration: Arc::clone(context.configuration),
             environment: Arc::clone(context.environment),
@@ -223,7 +213,7 @@ impl Dispatch<'_> {
             cwd: context.session.cwd.clone(),
             session_dir: dir.clone(),
             agent_pid: context.discovery.facts.pid,
-            interactive: context.discovery.facts.interactive,
+            interactive: is_interactive,
             cancel: context.cancel.clone(),
             cancel_background: if outlives { &context.agent_end } else { &context.session_end }
                 .clone(),
@@ -235,7 +225,7 @@ impl Dispatch<'_> {
                 let mut effects = Effects { wake: run.wakes_the_model(), ..Effects::default() };
                 let merged = merge(&Value::Null, std::slice::from_ref(&run));
                 take_common_effects(&merged, &mut effects);
-                effects.notices.extend(objection::of_late(&run).filter(|_| is_watched));
+                effects.notices.extend(objection::of_late(&run).filter(|_| is_interactive));
                 effects.context = reminders(event, tool.as_deref(), &dir).render(&merged.context);
                 effects.shell_prefix = run::has_env_file(event).then(|| run::shell_prefix(&dir));
                 responder.deliver_late(run, effects);

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use hookrig_protocol::{Event, ToolCall, events};
-use hookrig_rules::Anchors;
 use serde_json::json;
 
 use super::Dispatch;
 use super::forms::Served;
 use crate::payload::fields;
+use crate::tools::input::text;
 use crate::tools::{Translation, View};
 use crate::wire::Call;
 
@@ -20,24 +20,12 @@ impl Dispatch<'_> {
         call: &Call,
         translation: &dyn Translation,
     ) -> Result<(), String> {
-        let (session, configuration) = (self.context.session, self.context.configuration);
-        let subagent = session.agent.as_ref().map(|_| session.cwd.as_path());
-        let anchors = Anchors {
-            project: &configuration.project_dir,
-            home: &configuration.places.home,
-            subagent,
-        };
+        let anchors = self.anchors();
         let describe = |_: &View, call: ToolCall| fields!(events::PreToolUse { call: call }).into();
         let context_so_far = self.effects.context.len();
         for (index, view) in translation.views().iter().enumerate() {
-            let path = view
-                .input
-                .get("file_path")
-                .and_then(|path| path.as_str())
-                .filter(|_| view.name != "Read");
-            let Some(original) = path.and_then(|path| anchors.original_of(Path::new(path))) else {
-                continue;
-            };
+            let original = anchors.original_of(Path::new(text(&view.input, "file_path")));
+            let Some(original) = original.filter(|_| view.name != "Read") else { continue };
             let mut served = Served::new(call, translation, index);
             for mut form in translation.forms(index) {
                 for view in form.views.to_mut() {

@@ -76,7 +76,7 @@ impl Dispatch<'_> {
             HostEvent::ToolBatch { calls } => self.tool_batch(calls),
             HostEvent::PermissionDenied { call, reason } => self.permission_denied(&call, &reason),
             HostEvent::ApprovalWaiting { call } => {
-                let names = self.context.discovery.host.names_of(&call);
+                let names = self.host.names_of(&call);
                 let message = format!(
                     "Claude needs your permission to use {}",
                     names.first().unwrap_or(&call.name)
@@ -151,10 +151,10 @@ impl Dispatch<'_> {
     }
 
     fn instructions_loaded(&mut self, files: Vec<PathBuf>, reason: &str) {
-        let discovery = self.context.discovery;
+        let claude = &self.context.discovery.places.claude;
         for file in files {
-            let is_the_users = file.starts_with(&discovery.places.claude)
-                || file.starts_with(discovery.host.user_folder());
+            let is_the_users =
+                file.starts_with(claude) || file.starts_with(self.host.user_folder());
             let kind = match file.to_string_lossy().ends_with(".local.md") {
                 _ if is_the_users => "User",
                 true => "Local",
@@ -178,9 +178,8 @@ impl Dispatch<'_> {
             "project" => "projectSettings",
             other => other,
         };
-        let host = &self.context.discovery.host;
-        let qualified =
-            (origin == "plugin").then(|| host.qualified_command(&name, self.context.configuration));
+        let qualified = || self.host.qualified_command(&name, self.context.configuration);
+        let qualified = (origin == "plugin").then(qualified);
         let mut fired = self.event(fields!(events::UserPromptExpansion {
             expansion_type: if origin == "mcp" { "mcp_prompt" } else { "slash_command" },
             command_name: qualified.flatten().unwrap_or_else(|| name.clone()),
@@ -224,7 +223,7 @@ impl Dispatch<'_> {
         let end_wait = wait.clone();
         let _listening = session_end.on_cancel(move || end_wait.cancel());
         let stays_unattended = || wait.wait_for::<()>(delay, drop) == Err(Interrupted::TimedOut);
-        if discovery.approximate || (discovery.facts.interactive && stays_unattended()) {
+        if discovery.approximate || (self.is_interactive && stays_unattended()) {
             self.fire(fields!(events::Notification { notification_type: kind, message: message }));
         }
     }

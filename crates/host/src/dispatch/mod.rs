@@ -32,7 +32,7 @@ use hookrig_engine::journal::{self, Journal};
 use hookrig_engine::permissions::{Rules, Ruling};
 use hookrig_engine::process::Processes;
 use hookrig_engine::run::Run;
-use hookrig_engine::select::FiredEvent;
+use hookrig_engine::select::{ActiveScopes, FiredEvent};
 use hookrig_files::environment::Environment;
 use hookrig_files::private::{create_private_folder, private_file};
 use serde_json::Value;
@@ -42,7 +42,11 @@ pub use self::rules::judge_event;
 pub use self::session_rules::SessionRules;
 pub use self::state::SessionState;
 use crate::discovery::Discovery;
+use crate::host::Host;
 use crate::wire::{Decision, Effects, HostEvent, HostRequest, Reply, Session, Status, UserNotice};
+
+/// The limit for a request that waits on the user, or on hooks with timeouts of their own.
+pub const NO_LIMIT: Duration = Duration::from_hours(365 * 24);
 
 /// Whoever does the work that needs the running agent or its user.
 pub trait Responder: Send + Sync {
@@ -105,6 +109,8 @@ pub struct Dispatched {
 
 pub fn dispatch(context: SessionContext<'_>, happened: Happened) -> Dispatched {
     let mut dispatch = Dispatch {
+        host: &*context.discovery.host,
+        is_interactive: context.discovery.facts.interactive,
         context,
         tool: None,
         rules: OnceCell::new(),
@@ -130,6 +136,9 @@ pub fn dispatch(context: SessionContext<'_>, happened: Happened) -> Dispatched {
 /// One dispatch under way, with what it has gathered so far.
 struct Dispatch<'a> {
     context: SessionContext<'a>,
+    host: &'a dyn Host,
+    /// There is a user who can be asked.
+    is_interactive: bool,
     /// The host's name for the tool, in an event about one.
     tool: Option<String>,
     /// The permission rules of settings and of the session, once they are needed.
@@ -144,6 +153,13 @@ struct Dispatch<'a> {
 impl Dispatch<'_> {
     fn warn(&mut self, text: &str) {
         self.effects.notices.push(UserNotice::warning(text));
+    }
+
+    /// Opens the log's record of an event, unless this dispatch keeps no log.
+    fn begin_log(&self, fired: &FiredEvent, scopes: &ActiveScopes) -> Option<journal::Firing> {
+        let (start, tool) = (&self.context.discovery.start, self.tool.as_deref());
+        let flags = || self.host.session_flags();
+        Some(self.context.journal?.begin(self.host.name(), start, fired, scopes, tool, flags))
     }
 
     /// A flag is an empty file, for a fact that subagents and a resumed session must know too.

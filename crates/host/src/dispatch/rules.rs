@@ -11,28 +11,35 @@ use hookrig_engine::select::FiredEvent;
 use hookrig_protocol::{Event, events};
 use hookrig_rules::{Anchors, ToolUse};
 
+use super::Dispatch;
 use super::forms::tool_call;
-use super::{Dispatch, SessionState};
 use crate::payload::fields;
 use crate::tools::{Form, Translation, View};
 use crate::wire::{Call, Session, ToolResult};
 
 const SEARCHES: [&str; 2] = ["Grep", "Glob"];
 
-impl Dispatch<'_> {
+impl<'a> Dispatch<'a> {
     /// What the rules say of a Bash line that no tool call runs, such as a command's `!` line.
     ///
     /// `more` are further rules for this line alone, from `Permissions::compile`. `None` means that
     /// no rule decides, and [`reason`] puts a ruling into words.
     pub(super) fn judge_shell_line(&self, line: &str, more: Vec<DeclaredRule>) -> Option<Ruling> {
-        let (configuration, session) = (self.context.configuration, self.context.session);
-        let added = lock(self.context.state).rules.compiled(&configuration.permissions);
-        let rules = configuration.permissions.with(added.into_iter().chain(more));
-        judge_line(&rules, line, &session.cwd, anchors(configuration, session))
+        judge_line(&self.rules_with(more), line, &self.context.session.cwd, self.anchors())
     }
 
     fn rules(&self) -> &Rules {
-        self.rules.get_or_init(|| rules_of(self.context.configuration, &lock(self.context.state)))
+        self.rules.get_or_init(|| self.rules_with(Vec::new()))
+    }
+
+    fn rules_with(&self, more: Vec<DeclaredRule>) -> Arc<Rules> {
+        let permissions = &self.context.configuration.permissions;
+        let added = lock(self.context.state).rules.compiled(permissions);
+        permissions.with(added.into_iter().chain(more)).into_owned()
+    }
+
+    pub(super) fn anchors(&self) -> Anchors<'a> {
+        anchors(self.context.configuration, self.context.session)
     }
 
     /// Whether a deny or ask rule has a say in a tool of one of these names.
@@ -107,13 +114,11 @@ impl Dispatch<'_> {
         translation: &dyn Translation,
         result: &mut ToolResult,
     ) -> bool {
-        let (configuration, session) = (self.context.configuration, self.context.session);
         let search = translation.views().iter().find(|view| SEARCHES.contains(&view.name.as_str()));
         let Some(search) = search.filter(|_| self.rules().hides_files()) else { return false };
         let mut ruling = Ruling { behavior: Behavior::Deny, rules: Vec::new() };
         let mut is_hidden = |path: &Path| {
-            let found =
-                self.rules().hiding(&session.cwd.join(path), anchors(configuration, session));
+            let found = self.rules().hiding(&self.context.session.cwd.join(path), self.anchors());
             let is_new = |rule: &&Arc<_>| !ruling.rules.iter().any(|it| Arc::ptr_eq(it, rule));
             ruling.rules.extend(found.filter(is_new).cloned());
             found.is_some()
@@ -155,31 +160,17 @@ impl Dispatch<'_> {
         }
     }
 
-    fn tool_use<'a>(&'a self, view: &'a View) -> ToolUse<'a> {
-        let session = self.context.session;
-        let cwd = view.cwd.as_deref().unwrap_or(&session.cwd);
-        ToolUse {
-            tool: &view.name,
-            input: &view.input,
-            cwd,
-            anchors: anchors(self.context.configuration, session),
-        }
+    fn tool_use<'v>(&'v self, view: &'v View) -> ToolUse<'v> {
+        let cwd = view.cwd.as_deref().unwrap_or(&self.context.session.cwd);
+        ToolUse { tool: &view.name, input: &view.input, cwd, anchors: self.anchors() }
     }
 
     fn log_ruling(&self, call: &Call, view: &View, ruling: &Ruling) {
-        let Some(journal) = self.context.journal else { return };
-        let fired = self
-            .event(fields!(events::PreToolUse { call: tool_call(call, view, call.id.clone()) }));
-        let (start, tool) = (&self.context.discovery.start, self.tool.as_deref());
-        let firing = journal.begin(
-            self.context.discovery.host.name(),
-            start,
-            &fired,
-            &self.active_scopes(),
-            tool,
-            || self.context.discovery.host.session_flags(),
-        );
-        firing.log_ruling(&self.context.configuration.project_dir, ruling);
+        let call = tool_call(call, view, call.id.clone());
+        let fired = self.event(fields!(events::PreToolUse { call: call }));
+        if let Some(firing) = self.begin_log(&fired, &self.active_scopes()) {
+            firing.log_ruling(&self.context.configuration.project_dir, ruling);
+        }
     }
 }
 
@@ -198,11 +189,6 @@ pub fn judge_event(
         cwd: payload["cwd"].as_str().map_or(&session.cwd, Path::new),
         anchors: anchors(configuration, session),
     })
-}
-
-fn rules_of(configuration: &Configuration, state: &SessionState) -> Arc<Rules> {
-    let permissions = &configuration.permissions;
-    permissions.with(state.rules.compiled(permissions)).into_owned()
 }
 
 fn anchors<'a>(configuration: &'a Configuration, session: &'a Session) -> Anchors<'a> {

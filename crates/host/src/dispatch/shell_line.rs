@@ -3,7 +3,7 @@
 use hookrig_engine::permissions::{Behavior, reason};
 use hookrig_files::text::printable;
 
-use super::Dispatch;
+use super::{Dispatch, NO_LIMIT};
 use crate::expansion::Placeholders;
 use crate::wire::{HostRequest, Row, Sections};
 
@@ -36,8 +36,6 @@ const READ_ONLY: [&str; 23] = [
 ];
 /// With one of these, git writes a file or starts a program.
 const WRITING_OPTIONS: [&str; 2] = ["--ou", "--ext"];
-/// The user may take any time to answer.
-const NO_LIMIT: std::time::Duration = std::time::Duration::from_hours(24 * 365);
 
 impl Dispatch<'_> {
     /// The error completes "its shell line …".
@@ -70,7 +68,7 @@ impl Dispatch<'_> {
                 "Neither the file's allowed-tools nor an allow rule covers all of it.".to_owned()
             }
         };
-        if !context.discovery.facts.interactive {
+        if !self.is_interactive {
             return Err(format!("needs approval, and there is nobody to ask. {doubt}"));
         }
         let question = HostRequest::Confirm {

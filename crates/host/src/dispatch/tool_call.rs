@@ -37,7 +37,7 @@ enum Consent {
     Ask(Question),
 }
 
-impl Dispatch<'_> {
+impl<'d> Dispatch<'d> {
     pub(super) fn tool_call(
         &mut self,
         call: &Call,
@@ -45,8 +45,7 @@ impl Dispatch<'_> {
         is_wrapped: bool,
         saved: Value,
     ) -> CallDecision {
-        let host = &*self.context.discovery.host;
-        let saved = SavedCall::read(saved);
+        let (host, saved) = (self.host, SavedCall::read(saved));
         if saved.has_judged(call, host) {
             return CallDecision::Proceed(clearance(None, &saved));
         }
@@ -62,7 +61,7 @@ impl Dispatch<'_> {
         let is_followed = self.has_hooks(&AFTER_EVENTS, &names);
         let is_filtered = self.filters_results(&names);
         let wants_result =
-            is_followed || is_filtered || (host.may_quote_a_file(call).0 && self.may_mask());
+            is_followed || is_filtered || (host.may_quote_a_file(call) && self.may_mask());
         let tracks_tasks = call.todos.is_some()
             && self.has_hooks(&[Event::TaskCreated, Event::TaskCompleted], &names);
         if !is_guarded && !wants_result && !tracks_tasks {
@@ -116,10 +115,9 @@ impl Dispatch<'_> {
         by_hooks: Judgement,
         context: CallContext<'_>,
     ) -> Result<Judgement, String> {
-        let host = &*self.context.discovery.host;
         let rewritten = by_hooks.input.clone().map(|input| Call { input, ..call.clone() });
         let call = rewritten.as_ref().unwrap_or(call);
-        if !self.has_guard_rules(&host.names_of(call)) {
+        if !self.has_guard_rules(&self.host.names_of(call)) {
             return Ok(by_hooks);
         }
         let anew =
@@ -153,7 +151,7 @@ impl Dispatch<'_> {
         let answer = self.judge(Event::PermissionRequest, call, translation, context)?;
         if let Some(input) = answer.input.clone() {
             let call = Call { input, ..call.clone() };
-            if self.has_guard_rules(&self.context.discovery.host.names_of(&call)) {
+            if self.has_guard_rules(&self.host.names_of(&call)) {
                 self.check_guard_rules(&call, &*self.translate_for_rules(&call, context)?)?;
             }
         }
@@ -165,23 +163,20 @@ impl Dispatch<'_> {
         call: &'a Call,
         context: CallContext<'_>,
     ) -> Result<Translated<'a>, String> {
-        let translated = self.context.discovery.host.before(call, context);
-        translated.map_err(|why| {
+        self.host.before(call, context).map_err(|why| {
             format!("Permission rules cannot judge this call as a hook changed it: {why}")
         })
     }
 
     /// Lets a call through that concerns no hook or rule, and says whether that holds for its whole tool.
     fn pass_unjudged(&mut self, call: &Call) -> CallDecision {
-        let host = &*self.context.discovery.host;
+        let host = self.host;
         let gaps = host.gaps_of_tool(&call.name);
         let guards: Vec<_> = gaps.iter().flat_map(|gap| gap.guards).collect();
         let misses_guards = !guards.is_empty()
             && (self.has_hooks(&[Event::PreToolUse], &guards) || self.has_guard_rules(&guards));
         if misses_guards {
-            let context =
-                CallContext::bare(&self.context.session.cwd, &self.context.discovery.places.home);
-            self.warn_of_gaps(call, host.unaided(call, context).gaps());
+            self.warn_of_gaps(call, host.unaided(call, self.bare_context()).gaps());
         }
         let events = [Event::PreToolUse, Event::PostToolUse, Event::PostToolUseFailure];
         let names = host.names_of_tool(call);
@@ -190,7 +185,7 @@ impl Dispatch<'_> {
             || self.context.discovery.has_session_guards
             || self.has_guard_rules(&names)
             || self.has_hooks(&events, &names)
-            || (host.may_quote_a_file(call).1 && self.may_mask())
+            || (host.tool_may_quote_a_file(&call.name) && self.may_mask())
         {
             return CallDecision::Proceed(Clearance::default());
         }
@@ -198,7 +193,7 @@ impl Dispatch<'_> {
     }
 
     pub(super) fn permission_request(&mut self, call: &Call, saved: Value) -> PermissionDecision {
-        let (host, mut saved) = (&*self.context.discovery.host, SavedCall::read(saved));
+        let (host, mut saved) = (self.host, SavedCall::read(saved));
         if saved.approves(call, host) {
             return PermissionDecision::Allow { input: None, saved: json!(saved) };
         }
@@ -230,7 +225,7 @@ impl Dispatch<'_> {
 
     pub(super) fn permission_denied(&mut self, call: &Call, reason: &str) {
         self.with_call_context(|dispatch, context| {
-            let translation = dispatch.context.discovery.host.unaided(call, context);
+            let translation = dispatch.host.unaided(call, context);
             let describe = |_: &View, call: ToolCall| {
                 fields!(events::PermissionDenied { call: call, reason: reason }).into()
             };
@@ -303,7 +298,7 @@ impl Dispatch<'_> {
             _ if self.context.cancel.is_cancelled() => {
                 return Err("The call was interrupted.".to_owned());
             }
-            Some(Decision::Defer) if !self.context.discovery.facts.interactive => {
+            Some(Decision::Defer) if !self.is_interactive => {
                 self.end_turn(event, "it deferred a tool call");
                 return Err("A hook deferred this call.".to_owned());
             }
@@ -332,7 +327,7 @@ impl Dispatch<'_> {
     /// Fails with the reason to block the call, if nobody can be asked.
     fn question(&self, reason: &str, views: &[View], inputs: &[Input]) -> Result<Question, String> {
         let reason = if reason.is_empty() { "A hook wants this call confirmed." } else { reason };
-        if !self.context.discovery.facts.interactive {
+        if !self.is_interactive {
             return Err(format!("{reason}\n(There is no user here to confirm the call.)"));
         }
         let runs = self.firings.iter().flat_map(|(_, runs)| runs);
@@ -376,11 +371,11 @@ impl Dispatch<'_> {
                 continue;
             }
             if let Some(warning) =
-                self.context.discovery.host.gap_warning(&call.name, gap, self.context.configuration)
+                self.host.gap_warning(&call.name, gap, self.context.configuration)
             {
                 // If the flag cannot be set, the warning merely comes again.
                 let _ = self.set_flag(&flag);
-                self.warn(&format!("{}. {}.", warning.message, warning.remedy));
+                self.warn(&warning.to_string());
             }
         }
     }
@@ -391,14 +386,17 @@ impl Dispatch<'_> {
     ) -> T {
         let (responder, cancel) =
             (Arc::clone(&self.context.responder), self.context.cancel.clone());
-        let (session, configuration, host) =
-            (self.context.session, self.context.configuration, self.context.discovery.host.name());
+        let host = self.host.name();
         let ask_host = |request| {
             let answer = responder.request(HostRequest::Own { request }, PREVIEW_TIMEOUT, &cancel);
             answer.unwrap_or_else(|_| Err(format!("{host} gave no preview in time")))
         };
-        let bare = CallContext::bare(&session.cwd, &configuration.places.home);
-        work(self, CallContext { configuration: Some(configuration), ask_host: &ask_host, ..bare })
+        let (configuration, bare) = (Some(&**self.context.configuration), self.bare_context());
+        work(self, CallContext { configuration, ask_host: &ask_host, ..bare })
+    }
+
+    pub(super) fn bare_context(&self) -> CallContext<'d> {
+        CallContext::bare(&self.context.session.cwd, &self.context.discovery.places.home)
     }
 }
 

@@ -13,7 +13,7 @@ use super::masking::{MASKED, MASKED_TOOLS};
 use crate::payload::fields;
 use crate::tools::change::on_disk;
 use crate::tools::input::{strings_in, text_blocks};
-use crate::tools::{CallContext, Response, Translation, View, full_output, part_id};
+use crate::tools::{Response, Translation, View, full_output, part_id};
 use crate::wire::{BatchCall, Call, Output, ToolResult};
 use crate::wording;
 
@@ -21,7 +21,7 @@ pub const AFTER_EVENTS: [Event; 2] = [Event::PostToolUse, Event::PostToolUseFail
 
 impl Dispatch<'_> {
     pub(super) fn tool_result(&mut self, call: &Call, result: &ToolResult, saved: Value) -> Output {
-        let (host, before) = (&*self.context.discovery.host, SavedCall::read(saved).before);
+        let (host, before) = (self.host, SavedCall::read(saved).before);
         let translation = self.with_call_context(|_, context| {
             host.after(call, before.unwrap_or_default(), result, context)
         });
@@ -45,7 +45,7 @@ impl Dispatch<'_> {
             current.content =
                 parts.flat_map(|(index, new)| new.unwrap_or_else(|| untouched(index))).collect();
         }
-        let may_unmask = host.may_quote_a_file(call).0
+        let may_unmask = host.may_quote_a_file(call)
             && (0..translation.views().len().max(1))
                 .any(|index| self.hides_lines_of(translation.written_file(index)));
         let cleaned = may_unmask.then(|| translation.without_quoted_lines(&current)).flatten();
@@ -111,10 +111,9 @@ impl Dispatch<'_> {
     }
 
     pub(super) fn tool_batch(&mut self, calls: Vec<BatchCall>) {
-        let discovery = self.context.discovery;
-        let context = CallContext::bare(&self.context.session.cwd, &discovery.places.home);
+        let (host, context) = (self.host, self.bare_context());
         let finished = |BatchCall { call, text }| {
-            let views = discovery.host.in_history(&call, context);
+            let views = host.in_history(&call, context);
             let part = |(index, view)| {
                 let call = tool_call(&call, view, part_id(&call.id, &views, index));
                 fields!(events::FinishedCall { call: call, tool_response: text.clone() })

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use hookrig_engine::configuration::{Authority, Configuration, FileKind, TrustState};
 use hookrig_engine::hook::{Cause, Hook, Level, Scope};
 use hookrig_engine::select::standing_twins;
+use hookrig_engine::trust::Subject;
 use hookrig_engine::{journal, lint};
 use hookrig_files::finding::Severity;
 use hookrig_protocol::Event;
@@ -107,9 +108,10 @@ pub struct Obstructed {
 
 impl Report {
     pub fn new(discovery: &Discovery, configuration: &Configuration) -> Self {
-        let is_setting = |claim: &&hookrig_engine::trust::Claim| {
-            matches!(claim.subject, hookrig_engine::trust::Subject::Setting { .. })
-        };
+        let pending = configuration.pending();
+        let pending_settings = pending.filter(|it| matches!(it.subject, Subject::Setting { .. }));
+        let (files, rules) =
+            (configuration.loaded.iter(), configuration.permissions.declared.iter());
         let loading = discovery.loading_warnings();
         let host = discovery.host.name();
         let host_version = Some(discovery.facts.version.clone()).filter(|it| !it.is_empty());
@@ -124,49 +126,32 @@ impl Report {
             project_root: configuration.project_dir.clone(),
             mode: configuration.authority,
             trust: configuration.trust,
-            pending_settings: configuration
-                .pending()
-                .filter(is_setting)
-                .map(ToString::to_string)
-                .collect(),
-            files: configuration
-                .loaded
-                .iter()
-                .map(|file| File { path: file.path.clone(), level: file.level, kind: file.kind })
+            pending_settings: pending_settings.map(ToString::to_string).collect(),
+            files: files
+                .map(|it| File { path: it.path.clone(), level: it.level, kind: it.kind })
                 .collect(),
             hooks: BTreeMap::new(),
             duplicates: Vec::new(),
             will_not_run: Vec::new(),
-            rules: configuration
-                .permissions
-                .declared
-                .iter()
-                .map(|it| RuleEntry::from(&**it))
-                .collect(),
+            rules: rules.map(|rule| RuleEntry::from(&**rule)).collect(),
             warnings: configuration.findings.iter().cloned().map(Warning::from).collect(),
             unused: match discovery.converted {
                 Some(_) => Vec::new(),
                 None => discovery.host.unused_setup(configuration),
             },
-            approximations: if discovery.approximate {
-                APPROXIMATIONS.to_vec()
-            } else {
-                Vec::new()
-            },
+            approximations: APPROXIMATIONS.into_iter().filter(|_| discovery.approximate).collect(),
         };
         for (hook, twin) in standing_twins(configuration) {
             report.place(hook, twin, &*discovery.host);
         }
         report.note_last_firings(configuration);
-        let faults = lint::faults(configuration, configuration.runnable().map(|hook| &**hook));
+        let mut faults = lint::faults(configuration, configuration.runnable().map(|hook| &**hook));
+        faults.extend(programs::missing(configuration, &discovery.environment));
         report.warnings.extend(faults.into_iter().map(Warning::from));
-        let missing = programs::missing(configuration, &discovery.environment);
-        report.warnings.extend(missing.into_iter().map(Warning::from));
         report.warnings.extend(loading);
         report.warnings.extend(lint::rule_faults(configuration).into_iter().map(Warning::from));
-        report
-            .warnings
-            .extend(discovery.host.diagnose(configuration, discovery.converted.is_some()));
+        let is_converted = discovery.converted.is_some();
+        report.warnings.extend(discovery.host.diagnose(configuration, is_converted));
         report
     }
 

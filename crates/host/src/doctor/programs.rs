@@ -54,13 +54,15 @@ fn missing_shells(configuration: &Configuration, environment: &Environment) -> V
         Some(path) => format!("Mend {GIT_BASH_VARIABLE}: there is no file {path}"),
         None => format!("Install Git for Windows, or set {GIT_BASH_VARIABLE} to its bash.exe"),
     };
+    let found = [Shell::Sh, Shell::Bash, Shell::PowerShell]
+        .map(|shell| (shell, Interpreter::on_windows(shell, environment)));
     let finding = |hook: &Hook| {
         let Action::Command(Command { args: None, shell, .. }) = hook.handler.action else {
             return None;
         };
         let (at, event) = (hook.location.clone(), hook.event);
         let remedy = if shell == Shell::PowerShell { "Install PowerShell" } else { &get_bash };
-        match Interpreter::on_windows(shell, environment) {
+        match &found.iter().find(|(kind, _)| *kind == shell)?.1 {
             Err(error) => Some(Finding::error(
                 RULE,
                 at,

@@ -15,55 +15,34 @@ const ID_LENGTH: usize = 8;
 pub fn switch(configuration: &Configuration, name: &str, on: bool) -> Result<String, String> {
     let mut rules = configuration.permissions.declared.iter();
     let is_named = |rule: &DeclaredRule| rule.id() == name || rule.fingerprint() == name;
-    if let Some(rule) = rules.rfind(|rule| is_named(rule) && rule.has_switch()) {
-        return switch_rule(configuration, rule, on);
-    }
-    let hook = find(configuration, name)?;
-    let what = format!("the {} hook {}", hook.event, name_of(hook));
-    if !on && configuration.settings.is_managed(hook) {
+    let rule = rules.rfind(|rule| is_named(rule) && rule.has_switch());
+    let (what, fingerprint, hook) = if let Some(rule) = rule {
+        (format!("the {} rule {}", rule.behavior().name(), rule.text()), rule.fingerprint(), None)
+    } else {
+        let hook = find(configuration, name)?;
+        let what = format!("the {} hook {}", hook.event, name_of(hook));
+        (what, hook.fingerprint.clone(), Some(hook))
+    };
+    if !on && hook.is_some_and(|hook| configuration.settings.is_managed(hook)) {
         return Err(format!("This machine's managed policy requires {what}, so it stays on."));
     }
     let change = |disabled: &mut Disabled| {
         if !on {
-            disabled.hooks.insert(hook.fingerprint.clone());
+            disabled.hooks.insert(fingerprint);
             return format!("Switched off {what}, in every project and session.");
         }
-        let was_off = disabled.hooks.remove(&hook.fingerprint);
-        match &hook.source.plugin {
-            Some(plugin) if disabled.plugins.remove(&plugin.id) => {
+        let was_off = disabled.hooks.remove(&fingerprint);
+        match hook.map(|hook| &hook.source.plugin) {
+            None if std::mem::take(&mut disabled.rules) => {
+                "Switched on the permission rules.".to_owned()
+            }
+            Some(Some(plugin)) if disabled.plugins.remove(&plugin.id) => {
                 format!("Switched on the hooks of the plugin {}.", plugin.name)
             }
             _ if was_off => format!("Switched on {what}."),
             _ => format!("You had not switched off {what}."),
         }
     };
-    update(configuration, change)
-}
-
-fn switch_rule(
-    configuration: &Configuration,
-    rule: &DeclaredRule,
-    on: bool,
-) -> Result<String, String> {
-    let what = format!("the {} rule {}", rule.behavior().name(), rule.text());
-    update(configuration, |disabled| {
-        if !on {
-            disabled.hooks.insert(rule.fingerprint());
-            return format!("Switched off {what}, in every project and session.");
-        }
-        let was_off = disabled.hooks.remove(&rule.fingerprint());
-        match std::mem::take(&mut disabled.rules) {
-            true => "Switched on the permission rules.".to_owned(),
-            false if was_off => format!("Switched on {what}."),
-            false => format!("You had not switched off {what}."),
-        }
-    })
-}
-
-fn update(
-    configuration: &Configuration,
-    change: impl FnOnce(&mut Disabled) -> String,
-) -> Result<String, String> {
     Disabled::update(&configuration.places.state, change)
         .map_err(|error| format!("Nothing was switched: {error}"))
 }

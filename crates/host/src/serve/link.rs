@@ -16,9 +16,6 @@ use serde_json::Value;
 
 use crate::wire::{Effects, HostRequest, ToExtension, UserNotice};
 
-/// For a host request that waits on the user, or on hooks with timeouts of their own.
-pub const NO_LIMIT: Duration = Duration::from_hours(365 * 24);
-
 type Answer = Result<Value, String>;
 
 pub struct Link {

@@ -17,8 +17,8 @@ use hookrig_engine::lock;
 use hookrig_files::disk::Files;
 use hookrig_protocol::Event;
 
-use super::link::NO_LIMIT;
 use super::workspace::{Snapshot, Workspace};
+use crate::dispatch::NO_LIMIT;
 use crate::wire::{HostEvent, HostRequest, ToExtension};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);

@@ -14,9 +14,10 @@ use hookrig_files::store::Stored;
 use hookrig_files::text::one_line;
 use hookrig_protocol::Event;
 
-use super::link::{Link, NO_LIMIT};
+use super::link::Link;
 use super::rest::Rest;
 use crate::discovery::Discovery;
+use crate::dispatch::NO_LIMIT;
 use crate::interface::{approved, review};
 use crate::transcript::Transcripts;
 use crate::wire::{HostRequest, Interest, ShellSetup, ToExtension, TranscriptUpdate, UserNotice};
@@ -47,21 +48,16 @@ pub struct Snapshot {
 
 impl Workspace {
     pub fn open(discovery: Discovery, link: Arc<Link>) -> Self {
-        let snapshot = Arc::new(Snapshot {
-            configuration: Arc::new(discovery.load()),
-            discovery,
-            generation: 0,
-        });
         let workspace = Self {
             link,
-            current: Mutex::new(Arc::clone(&snapshot)),
+            current: Mutex::new(Snapshot::load(discovery, 0)),
             asked: Mutex::default(),
             dialog: Mutex::default(),
             transcript_fault: Mutex::default(),
             watch_paths: Mutex::default(),
             rest: Rest::default(),
         };
-        workspace.announce(&snapshot);
+        workspace.announce(&workspace.snapshot());
         workspace
     }
 
@@ -73,9 +69,7 @@ impl Workspace {
         let mut current = lock(&self.current);
         let mut discovery = current.discovery.clone();
         change(&mut discovery);
-        let configuration = Arc::new(discovery.load());
-        *current =
-            Arc::new(Snapshot { discovery, configuration, generation: current.generation + 1 });
+        *current = Snapshot::load(discovery, current.generation + 1);
         self.announce(&current);
     }
 
@@ -183,7 +177,8 @@ impl Workspace {
                 obstacle.reason, obstacle.remedy
             ))
         }));
-        warnings.extend(snapshot.discovery.host.session_warnings(configuration));
+        let of_host = snapshot.discovery.host.session_warnings(configuration);
+        warnings.extend(of_host.iter().map(ToString::to_string));
         if !will_ask && configuration.pending().next().is_some() {
             warnings.insert(0, configuration.pending_notice());
         }
@@ -193,6 +188,10 @@ impl Workspace {
 }
 
 impl Snapshot {
+    fn load(discovery: Discovery, generation: u32) -> Arc<Self> {
+        Arc::new(Self { configuration: Arc::new(discovery.load()), discovery, generation })
+    }
+
     fn can_ask(&self) -> bool {
         self.discovery.facts.interactive && self.configuration.trust != TrustState::RefusedByHost
     }

@@ -43,9 +43,14 @@ pub trait Tools {
         false
     }
 
-    /// Whether the answer to this call, and to any call of its tool, may quote a file that it changes.
-    fn may_quote_a_file(&self, _call: &Call) -> (bool, bool) {
-        (false, false)
+    /// Whether the answer to this call may quote a file that it changes.
+    fn may_quote_a_file(&self, _call: &Call) -> bool {
+        false
+    }
+
+    /// The same for any call of a tool.
+    fn tool_may_quote_a_file(&self, _tool: &str) -> bool {
+        false
     }
 
     /// What a command printed, without the lines that the host adds to it.

@@ -1,11 +1,10 @@
 //! Tells the user what this OMP lacks, of the things that the extension needs from it.
 
 use hookrig_engine::configuration::Configuration;
-use hookrig_files::finding::Severity;
-
 use hookrig_engine::hook::Hook;
 use hookrig_engine::permissions::DeclaredRule;
 use hookrig_engine::select::could_match;
+use hookrig_files::finding::Severity;
 use hookrig_host::host::MISSING_ABILITY;
 use hookrig_host::warning::Warning;
 use hookrig_protocol::Event;
@@ -14,23 +13,19 @@ use crate::wire::Ability;
 
 const REMEDY: &str = "Update hookrig, or use a version of OMP that its manual lists";
 
-/// For the doctor: all that is missing. It is an error where it weakens one of the user's guards.
+/// One for each missing ability. It is an error where it weakens one of the user's guards.
 pub fn warnings(missing: &[Ability], configuration: &Configuration) -> Vec<Warning> {
     let warning = |&ability: &Ability| {
         let is_error = ability.loss().weakens_guards && is_needed(ability, configuration);
         let severity = if is_error { Severity::Error } else { Severity::Warning };
-        Warning { severity, ..Warning::general(MISSING_ABILITY, message(ability), REMEDY) }
+        let message = format!("in this version of OMP, {}", ability.loss().consequence);
+        Warning { severity, ..Warning::general(MISSING_ABILITY, message, REMEDY) }
     };
     missing.iter().map(warning).collect()
 }
 
-/// For the start of a session: only what the user's hooks need.
-pub fn notices(missing: &[Ability], configuration: &Configuration) -> Vec<String> {
-    let needed = missing.iter().filter(|&&ability| is_needed(ability, configuration));
-    needed.map(|&ability| format!("{}. {REMEDY}.", message(ability))).collect()
-}
-
-fn is_needed(ability: Ability, configuration: &Configuration) -> bool {
+/// Whether one of the user's hooks or rules depends on it.
+pub fn is_needed(ability: Ability, configuration: &Configuration) -> bool {
     let rules = configuration.permissions.rules().all();
     configuration.runnable().any(|hook| ability.loss().needed_by.includes(hook))
         || rules.iter().any(|rule| is_needed_by_rule(ability, rule))
@@ -44,10 +39,6 @@ fn is_needed_by_rule(ability: Ability, rule: &DeclaredRule) -> bool {
         (_, Hooks::ForTools(tools)) => tools.iter().any(|tool| rule.permission.concerns(tool)),
         _ => false,
     }
-}
-
-fn message(ability: Ability) -> String {
-    format!("in this version of OMP, {}", ability.loss().consequence)
 }
 
 /// What it means that OMP lacks an [`Ability`].
@@ -88,11 +79,9 @@ impl Ability {
             |needed_by, consequence| Loss { consequence, needed_by, weakens_guards: true };
         let minor = |needed_by, consequence| Loss { consequence, needed_by, weakens_guards: false };
         match self {
-            Self::Intents => Loss {
-                consequence: "hooks are not given the description of a Bash call",
-                needed_by: ForTools(&["Bash"]),
-                weakens_guards: false,
-            },
+            Self::Intents => {
+                minor(ForTools(&["Bash"]), "hooks are not given the description of a Bash call")
+            }
             Self::AgentIdentity => minor(
                 On(&[E::SubagentStart, E::SubagentStop]),
                 "subagents are known only by their session files: those in memory count as sessions of their own, and agent_type may be absent",

@@ -170,11 +170,12 @@ impl Host for Omp {
         warnings
     }
 
-    fn session_warnings(&self, configuration: &Configuration) -> Vec<String> {
-        let of_provider = tools::gaps::of_provider(self, configuration);
-        let mut notices = abilities::notices(&self.facts.missing, configuration);
-        notices.extend(of_provider.map(|it| format!("{}. {}.", it.message, it.remedy)));
-        notices
+    fn session_warnings(&self, configuration: &Configuration) -> Vec<Warning> {
+        let mut missing = self.facts.missing.clone();
+        missing.retain(|&ability| abilities::is_needed(ability, configuration));
+        let mut warnings = abilities::warnings(&missing, configuration);
+        warnings.extend(tools::gaps::of_provider(self, configuration));
+        warnings
     }
 
     fn never_matches(&self, hook: &Hook) -> Option<Obstacle> {

@@ -119,10 +119,9 @@ impl Host for Pi {
         tools.chain(doctor::missing_session(self, configuration)).collect()
     }
 
-    fn session_warnings(&self, configuration: &Configuration) -> Vec<String> {
+    fn session_warnings(&self, configuration: &Configuration) -> Vec<Warning> {
         let warning = doctor::missing_session(self, configuration);
-        let needed = warning.filter(|_| configuration.has_hooks_or_rules());
-        needed.iter().map(|it| format!("{}. {}.", it.message, it.remedy)).collect()
+        Vec::from_iter(warning.filter(|_| configuration.has_hooks_or_rules()))
     }
 
     fn never_matches(&self, hook: &Hook) -> Option<Obstacle> {

@@ -9,7 +9,7 @@ use hookrig_host::warning::Warning;
 use hookrig_host::wire::{Call, ToolResult};
 use serde_json::{Value, json};
 
-use super::table::{self, Kind, Row};
+use super::table::{self, Kind};
 use super::{BeforeCall, Translation, bash, gaps, write};
 use crate::setup::Omp;
 
@@ -37,9 +37,12 @@ impl Tools for Omp {
         field == "i" || (is_script && matches!(field, "path" | "paths"))
     }
 
-    fn may_quote_a_file(&self, call: &Call) -> (bool, bool) {
-        let quotes = |row: &Row| matches!(row.kind, Kind::Edit | Kind::Resolution);
-        (quotes(table::row_of(call)), table::rows_of(&call.name).any(quotes))
+    fn may_quote_a_file(&self, call: &Call) -> bool {
+        matches!(table::row_of(call).kind, Kind::Edit | Kind::Resolution)
+    }
+
+    fn tool_may_quote_a_file(&self, tool: &str) -> bool {
+        table::rows_of(tool).any(|row| matches!(row.kind, Kind::Edit | Kind::Resolution))
     }
 
     fn command_output<'a>(&self, text: &'a str) -> &'a str {
