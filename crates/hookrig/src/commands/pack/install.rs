@@ -62,9 +62,7 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
             );
         }
     }
-    let mut folders = omp::roots(machine);
-    folders[0] = machine.places.home.join(".omp");
-    if let Some(file) = plugin::file_with_omc(machine, &folders) {
+    if let Some(file) = plugin::file_with_omc(machine, &omp::roots(machine)) {
         eprintln!(
             "warning: oh-my-claudecode is installed too (see {}). Both would answer the same keywords, so disable \
              or uninstall it. `hookrig pack import` copies its notes.",

@@ -215,6 +215,14 @@ fn install_warns_only_of_an_omc_that_would_run() {
         let said = String::from_utf8_lossy(&output.stderr);
         assert_eq!(said.contains("installed too"), warns, "{settings} {plugins}");
     }
+
+    sandbox.write_text(
+        "moved/plugins/installed_plugins.json",
+        &json!({"plugins": {id: [{}]}}).to_string(),
+    );
+    sandbox.variables.push(("PI_CONFIG_DIR", "moved".into()));
+    let output = sandbox.feed(&["pack", "install", "claude"], b"");
+    assert_holds(&String::from_utf8_lossy(&output.stderr), &["installed too", "moved/plugins"]);
 }
 
 #[test]
