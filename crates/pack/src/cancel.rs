@@ -1,4 +1,4 @@
-//! Ends modes from a terminal, which may stand in another folder than the session does.
+//! Stops modes from a terminal, which may stand in another folder than the session does.
 
 use anyhow::Result;
 
@@ -7,12 +7,16 @@ use crate::file::resolved;
 use crate::state::mode::Run;
 use crate::state::parked::{self, Cause, Parked, ParkedRuns};
 
-/// Ends the modes of one session, or of all the project's, and returns a line for each.
+/// Stops the modes of one session, or of all the project's, and returns what became of each.
 ///
 /// A session keeps the project in which it started while it works in a submodule or a subfolder.
 /// So a project with no mode passes the order on to the nearest one around it that has some.
 pub fn from_terminal(project: &Project, session_id: Option<&str>) -> Result<Vec<String>> {
-    let line = |id: &str, run: &Run| format!("{} [session {id}]", run.summary());
+    let line = |id: &str, run: &Run| {
+        // A plan has nothing to go on with, so it is not kept.
+        let outcome = if run.mode.cap() > 0 { "Parked" } else { "Ended" };
+        format!("{outcome} {} [session {id}]", run.summary())
+    };
     if let Some(id) = session_id {
         return Ok(project.store.cancel_everywhere(id)?.iter().map(|run| line(id, run)).collect());
     }

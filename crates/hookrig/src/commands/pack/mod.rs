@@ -21,7 +21,7 @@ Examples:
   hookrig pack install claude     Install the plugin in Claude Code
   hookrig pack export ./plugin    Write it to a folder, for `claude --plugin-dir ./plugin`
   hookrig pack status             Show this project's active modes and memory
-  hookrig pack cancel             End this project's loops from another terminal
+  hookrig pack cancel             Stop and park this project's loops from another terminal
   hookrig pack import             Copy in the notes of oh-my-claudecode's .omc folder";
 
 /// Install and manage the pack: keywords, loops and memory as one native plugin
@@ -50,7 +50,7 @@ enum Action {
         #[arg(long)]
         line: bool,
     },
-    /// End this project's active modes
+    /// Stop this project's active modes, and park their runs so that they can be taken up again
     Cancel {
         /// Only those of this session, in whichever project
         #[arg(long, value_name = "ID")]
@@ -108,7 +108,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 eprintln!("No mode is active in {}.", one_line(&project.root().to_string_lossy()));
             }
             for mode in ended {
-                writeln!(io::stdout(), "Cancelled {}", one_line(&mode))?;
+                writeln!(io::stdout(), "{}", one_line(&mode))?;
             }
         }
         Action::Import { dir } => return import(dir),

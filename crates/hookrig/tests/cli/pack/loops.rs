@@ -79,7 +79,7 @@ fn a_keyword_the_command_line_and_the_sessions_end_each_cancel() {
         |sandbox| {
             assert_holds(
                 &sandbox.printed(&["pack", "cancel"]),
-                &["Cancelled ralph", "Cancelled ultrawork"],
+                &["Parked ralph", "Parked ultrawork"],
             )
         },
         |sandbox| assert_eq!(sandbox.fire("SessionEnd", json!({"reason": "other"})), nothing()),
@@ -89,6 +89,14 @@ fn a_keyword_the_command_line_and_the_sessions_end_each_cancel() {
         cancel(&sandbox);
         assert_eq!(sandbox.work_and_stop(), nothing());
     }
+}
+
+#[test]
+fn the_command_line_says_which_runs_it_has_parked() {
+    let sandbox = looping("ralph ralplan: fix it");
+    assert_holds(&sandbox.printed(&["pack", "cancel"]), &["Parked ralph (", "Ended ralplan ("]);
+    let status = sandbox.printed(&["pack", "status"]);
+    assert!(status.contains("parked    ralph (") && !status.contains("ralplan ("), "{status}");
 }
 
 #[test]
@@ -282,7 +290,7 @@ fn the_command_line_cancels_from_a_submodule_and_leaves_a_session_at_home_alone(
         command.args(["pack", "cancel"]).current_dir(sandbox.path("repo/library"));
         String::from_utf8(command.output().unwrap().stdout).unwrap()
     };
-    assert_holds(&cancel(), &["Cancelled ralph"]);
+    assert_holds(&cancel(), &["Parked ralph"]);
     assert_eq!(cancel(), "");
 }
 
