@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::discovery::Discovery;
 use crate::payload::{EventFields, fields, fired_event};
-use crate::tools::change::{FileChange, on_disk};
+use crate::tools::change::FileChange;
 use crate::tools::input::{Input, object, text, text_blocks};
 use crate::tools::{View, response};
 use crate::wire::Session;
@@ -188,8 +188,7 @@ impl SampleEvent {
 fn tool_response(call: &ToolCall, output: &str) -> Value {
     let view = View::new(&call.name, &object(call.input.clone()), Value::Null);
     let field = |name| text(&view.input, name);
-    let path = PathBuf::from(field("file_path"));
-    let mut change = FileChange { before: on_disk(&path), path, after: None, guessed: false };
+    let mut change = FileChange::of_file(field("file_path").into());
     match call.name.as_str() {
         "Write" => response::write(&view, Some(&change)),
         "Edit" => {

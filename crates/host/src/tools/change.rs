@@ -1,6 +1,5 @@
 //! A file's text before and after, and Claude Code's ways to describe the difference.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,6 +18,13 @@ pub struct FileChange {
     pub after: Option<String>,
     /// There was no preview, and `after` is only the text that the edit adds.
     pub guessed: bool,
+}
+
+impl FileChange {
+    /// A file as it is now, before a call writes it.
+    pub fn of_file(path: PathBuf) -> Self {
+        Self { before: on_disk(&path), path, after: None, guessed: false }
+    }
 }
 
 /// Text as Claude Code's tools hold it: no byte order mark, and line feeds alone.
@@ -61,22 +67,6 @@ pub fn replacement<'a>(before: &'a str, after: &'a str) -> (&'a str, &'a str) {
         }
         margin = (margin * 2).max(1);
     }
-}
-
-/// The runs of old lines that change, each with the lines that take their place.
-pub fn hunks<'a>(before: &str, after: &'a str) -> Vec<(Range<usize>, Vec<&'a str>)> {
-    let new: Vec<_> = after.lines().collect();
-    let old: Vec<_> = before.lines().collect();
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old, &new);
-    let groups = diff.grouped_ops(0);
-    let spans = groups.iter().filter_map(|group| {
-        let (first, last) = (group.first()?, group.last()?);
-        Some((
-            first.old_range().start..last.old_range().end,
-            new[first.new_range().start..last.new_range().end].to_vec(),
-        ))
-    });
-    spans.collect()
 }
 
 pub fn structured_patch(before: &str, after: &str) -> Vec<Value> {

@@ -88,11 +88,13 @@ pub trait Tools {
     }
 }
 
-/// Claude Code's name for an MCP tool. A plugin's server is given as `plugin:server`.
-pub fn mcp_name(mcp: &McpName) -> String {
+/// The name of a call that is not translated: the host's own, or Claude Code's for an MCP tool.
+pub fn plain_name(call: &Call) -> String {
+    let Some(McpName { server, tool, .. }) = &call.mcp else { return call.name.clone() };
     let spell = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-    let owner = if mcp.server.contains(':') { "plugin_" } else { "" };
-    format!("mcp__{owner}{}__{}", spell(&mcp.server), spell(&mcp.tool))
+    // A plugin's server is given as `plugin:server`.
+    let owner = if server.contains(':') { "plugin_" } else { "" };
+    format!("mcp__{owner}{}__{}", spell(server), spell(tool))
 }
 
 pub type Translated<'a> = Box<dyn Translation + 'a>;

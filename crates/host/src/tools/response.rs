@@ -48,6 +48,12 @@ pub fn read(view: &View, content: &str) -> Value {
     }})
 }
 
+/// The response for a read that shows an image, if this one does.
+pub fn image(result: &ToolResult) -> Option<Value> {
+    let image = result.content.iter().find(|block| block["type"] == "image")?;
+    Some(json!({"type": "image", "file": {"base64": image["data"], "type": image["mimeType"]}}))
+}
+
 pub fn bash(stdout: &str, interrupted: bool) -> Value {
     json!({"stdout": stdout, "stderr": "", "interrupted": interrupted, "isImage": false, "noOutputExpected": false})
 }

@@ -18,7 +18,7 @@ const MOST_PARTS: usize = 50;
 const MOST_BYTES: usize = 32 << 20;
 
 /// Some old lines, and the new lines that take their place.
-type Span = (Range<usize>, Range<usize>);
+pub type Span = (Range<usize>, Range<usize>);
 
 /// Each part starts from the file as it is, so a hook finds every `old_string` on disk.
 pub fn split(change: &FileChange) -> Vec<FileChange> {
@@ -85,7 +85,8 @@ fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
-fn spans(old: &[&str], new: &[&str]) -> Vec<Span> {
+/// The runs of lines that change.
+pub fn spans(old: &[&str], new: &[&str]) -> Vec<Span> {
     let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(old, new);
     // Positions are counted here, since those of an empty range depend on the algorithm.
     let (mut spans, mut at): (Vec<Span>, _) = (Vec::new(), (0, 0));

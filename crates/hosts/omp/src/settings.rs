@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hookrig_files::disk::read_text;
 use hookrig_files::document::parse_json;
+use hookrig_host::tools::input::{items, one_or_many};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
@@ -31,6 +33,11 @@ pub struct Settings<'a> {
 }
 
 impl<'a> Settings<'a> {
+    /// Those of an OMP that no dotenv file has moved.
+    pub fn of(omp: &'a Omp) -> Self {
+        Self::new(omp, &omp.folders.agent, omp.environment.get("PI_CONFIG_FILES"))
+    }
+
     /// `overlays` is the value of `PI_CONFIG_FILES`.
     pub fn new(omp: &'a Omp, agent: &Path, overlays: Option<&str>) -> Self {
         let user = USER_FILES.map(|name| agent.join(name)).into_iter().find(|file| file.exists());
@@ -79,7 +86,7 @@ fn parse(file: &Path, text: &str) -> Option<Value> {
     parse_yaml(text).ok()
 }
 
-pub fn parse_yaml(text: &str) -> Result<Value, serde_saphyr::Error> {
+pub fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {
     let as_omp_parses = serde_saphyr::options! {
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
@@ -90,13 +97,11 @@ pub fn parse_yaml(text: &str) -> Result<Value, serde_saphyr::Error> {
 /// The names in a list that hold in the start folder. An entry may be limited to certain folders.
 pub fn names_here(list: &Value, omp: &Omp) -> Vec<String> {
     let strings = |entry: &Value, keys: &[&str]| -> Vec<String> {
-        let values = keys.iter().filter_map(|key| entry.get(key));
-        let items = values
-            .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-        items.filter_map(Value::as_str).map(str::to_owned).collect()
+        let values = keys.iter().flat_map(|key| one_or_many(&entry[key]));
+        values.filter_map(Value::as_str).map(str::to_owned).collect()
     };
     let holds_here = |folder: &String| omp.start.starts_with(omp.resolve(folder.as_ref()));
-    let entries = list.as_array().into_iter().flatten().flat_map(|entry| match entry.as_str() {
+    let entries = items(list).iter().flat_map(|entry| match entry.as_str() {
         Some(name) => vec![name.to_owned()],
         None if strings(entry, &["path", "paths", "pathPrefix", "pathPrefixes"])
             .iter()

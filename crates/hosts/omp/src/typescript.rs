@@ -5,7 +5,6 @@ use hookrig_host::wire::*;
 use hookrig_protocol::Event;
 use ts_rs::{Config, TS};
 
-use crate::tools::{Preview, PreviewedFile};
 use crate::wire::*;
 
 macro_rules! declarations {

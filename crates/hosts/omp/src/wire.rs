@@ -102,3 +102,20 @@ pub enum OmpRequest {
     /// Gives a file's hashline tag as it is now, or null.
     Tag { path: PathBuf },
 }
+
+/// What an edit would do, by the extension's account.
+#[derive(Debug, Deserialize, TS)]
+pub struct Preview {
+    pub mode: String,
+    pub files: Vec<PreviewedFile>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+pub struct PreviewedFile {
+    /// Absolute, or as the model wrote it.
+    pub path: String,
+    /// All of its new text, or null for a file that goes.
+    pub after: Option<String>,
+    /// The preview failed, and `after` is only the text that the edit adds.
+    pub guessed: bool,
+}

@@ -9,6 +9,7 @@ use hookrig_engine::load::{Loader, Markdown, PluginRoot};
 use hookrig_files::disk::read_decoded;
 use hookrig_files::document::parse_json;
 use hookrig_host::registry::{Found, of_claude_code};
+use hookrig_host::tools::input::one_or_many;
 use serde_json::{Value, json};
 
 use crate::setup::{Pi, resolve};
@@ -140,10 +141,6 @@ fn fill(value: &mut Value, placeholders: &[(String, String)]) {
         Value::Object(members) => members.values_mut().for_each(|it| fill(it, placeholders)),
         _ => {}
     }
-}
-
-fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 fn read_json(file: &Path) -> Value {

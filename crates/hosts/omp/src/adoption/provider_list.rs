@@ -43,7 +43,7 @@ pub fn add(text: &str) -> Result<Option<(String, Edit)>, String> {
         (r"(?m)^( *)()\w", format!("{KEY}: [{NAME}]\n$1")),
     ];
     // A second key of one name would hide the user's own, and YAML forbids it.
-    let has_key = parse_yaml(text).is_ok_and(|settings| settings.get(KEY).is_some());
+    let has_key = parse_yaml::<Value>(text).is_ok_and(|settings| settings.get(KEY).is_some());
     // The parser forgives a comma before a closing brace, and JSON does not.
     let is_json = |text: &str| serde_json::from_str::<Value>(text).is_ok();
     for (pattern, template) in edits.iter().filter(|(_, it)| it.contains(KEY) != has_key) {

@@ -43,7 +43,7 @@ fn adoptable(omp: &Omp, name: &str, file: &Path) -> Unused {
 /// What OMP reads only with `claude` in `enabledProviders`.
 fn behind_the_opt_in(omp: &Omp, configuration: &Configuration) -> Vec<Unused> {
     let claude = &omp.places.claude;
-    let settings = Settings::new(omp, &omp.folders.agent, omp.environment.get("PI_CONFIG_FILES"));
+    let settings = Settings::of(omp);
     let enables = |name| settings.find("enabledProviders", name).is_some();
     let disabled = settings.find("disabledProviders", "claude");
     let is_on =

@@ -12,7 +12,7 @@ const BACKGROUND_COMPACTION: &str = "compaction.asyncEnabled";
 
 /// One for each feature that the user has switched on, and does not get.
 pub fn warnings(omp: &Omp, configuration: &Configuration) -> Vec<Warning> {
-    let settings = Settings::new(omp, &omp.folders.agent, omp.environment.get("PI_CONFIG_FILES"));
+    let settings = Settings::of(omp);
     let is_on = |name| settings.get(name).is_some_and(|value| value == true);
     let warning = |name: &str, when: &str| {
         let message = format!("{name} has no effect {when}");

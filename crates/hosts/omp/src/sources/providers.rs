@@ -7,9 +7,8 @@ use hookrig_engine::load::Loader;
 use hookrig_files::finding::{Finding, Location};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 
-use crate::settings::names_here;
+use crate::settings::{USER_FILES, names_here, parse_yaml};
 use crate::setup::Omp;
 
 const PLUGINS: &str = "claude-plugins";
@@ -54,10 +53,7 @@ pub fn switches(omp: &Omp, loader: &mut Loader) -> Switches {
 /// The user's lists, then the project's once approved, then those of the user's overlays. OMP's
 /// merged lists cannot serve: any project has a say in them, through many tools' files.
 fn providers(omp: &Omp, loader: &mut Loader) -> [Vec<String>; 2] {
-    let agent = &omp.folders.agent;
-    let user = ["config.yml", "config.yaml", "settings.json"]
-        .into_iter()
-        .find_map(|name| read(loader, &agent.join(name)));
+    let user = USER_FILES.iter().find_map(|name| read(loader, &omp.folders.agent.join(name)));
     let list = |config: &Value, key: &str| {
         Some(names(config.get(key).filter(|list| !list.is_null())?, omp))
     };
@@ -111,11 +107,7 @@ fn read(loader: &mut Loader, path: &Path) -> Option<Value> {
     if !text.contains("abledProviders") {
         return Some(Value::Null);
     }
-    let as_omp_parses = serde_saphyr::options! {
-        duplicate_keys: DuplicateKeyPolicy::LastWins,
-        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-    };
-    match serde_saphyr::from_str_with_options::<Lists>(&text, as_omp_parses) {
+    match parse_yaml::<Lists>(&text) {
         Ok(lists) => Some(json!(lists)),
         Err(error) => {
             let message = format!(

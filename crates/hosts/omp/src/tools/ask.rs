@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Input, View, object, with_own};
+use super::{Input, View, items, list, object, with_own};
 use hookrig_host::wire::ToolResult;
 
 pub fn view(input: &Input) -> View {
@@ -11,7 +11,7 @@ pub fn view(input: &Input) -> View {
         let claude = json!({
             "question": own["question"],
             "header": own.get("header").unwrap_or(&own["id"]),
-            "options": own["options"].as_array().into_iter().flatten().map(option).collect::<Vec<_>>(),
+            "options": items(&own["options"]).iter().map(option).collect::<Vec<_>>(),
             "multiSelect": own["multi"] == true,
         });
         View::new("", &object(own.clone()), claude).input
@@ -19,7 +19,7 @@ pub fn view(input: &Input) -> View {
     View::new(
         "AskUserQuestion",
         input,
-        json!({"questions": questions(input).iter().map(question).collect::<Vec<_>>()}),
+        json!({"questions": list(input, "questions").iter().map(question).collect::<Vec<_>>()}),
     )
 }
 
@@ -34,7 +34,7 @@ pub fn rewrite(updated: &Input) -> Result<Input, String> {
         let new = json!({"id": id, "multi": claude["multiSelect"]});
         with_own(new, &object(claude.clone()), &["question", "header", "options", "recommended"])
     };
-    match questions(updated) {
+    match list(updated, "questions") {
         [] => Err("it lacks \"questions\"".to_owned()),
         all => Ok(object(
             json!({"questions": all.iter().enumerate().map(question).collect::<Vec<_>>()}),
@@ -47,17 +47,9 @@ pub fn response(view: &View, result: &ToolResult) -> Value {
     let replies =
         details["results"].as_array().map_or(std::slice::from_ref(details), Vec::as_slice);
     let answer = |reply: &Value| {
-        let chosen = reply["selectedOptions"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .chain([&reply["customInput"]]);
+        let chosen = items(&reply["selectedOptions"]).iter().chain([&reply["customInput"]]);
         let chosen: Vec<_> = chosen.filter_map(Value::as_str).collect();
         Some((reply["question"].as_str()?.to_owned(), chosen.join(", ").into()))
     };
     json!({"questions": view.input["questions"], "answers": replies.iter().filter_map(answer).collect::<Input>()})
-}
-
-fn questions(input: &Input) -> &[Value] {
-    input.get("questions").and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }

@@ -7,8 +7,8 @@ use hookrig_files::disk::canonical;
 use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
 
-use super::{CallContext, Input, Response, View, paths, required, text, with_own};
-pub use hookrig_host::tools::input::{millis, whole};
+use super::{CallContext, Input, Response, View, list, paths, required, text, with_own};
+use hookrig_host::tools::input::{millis, seconds};
 use hookrig_host::wire::{Call, ToolResult};
 
 /// Why a call is blocked when a hook's new command has no place in it.
@@ -56,7 +56,7 @@ pub fn rewrite(own: &Input, updated: &Input, context: CallContext<'_>) -> Result
     let mut input = with_own(
         json!({
             "command": bare.filter(|_| updated.contains_key("env")).unwrap_or(command),
-            "timeout": updated.get("timeout").and_then(Value::as_f64).map(|millis| whole(millis / 1000.0)),
+            "timeout": updated.get("timeout").and_then(seconds),
             "async": updated.get("run_in_background"),
         }),
         updated,
@@ -128,7 +128,7 @@ fn exports(input: &Input) -> String {
 
 fn program_line(input: &Input) -> String {
     let program = input.get("application").or(input.get("program"));
-    let arguments = input.get("args").and_then(Value::as_array).into_iter().flatten();
+    let arguments = list(input, "args");
     let words: Vec<_> =
         program.into_iter().chain(arguments).filter_map(Value::as_str).map(quote).collect();
     words.join(" ")

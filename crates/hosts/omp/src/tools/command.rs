@@ -1,10 +1,11 @@
 //! Calls that do the work of a command line without running one, spelt as that command line.
 
+use hookrig_host::tools::input::one_or_many;
 use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
 
 use super::table::operation_of;
-use super::{CallContext, Input, View, bash, object, text};
+use super::{CallContext, Input, View, bash, is_true, object, text};
 use crate::wire::OmpRequest;
 use hookrig_host::wire::Call;
 
@@ -69,14 +70,14 @@ fn push_line(input: &Input, facts: &Value) -> String {
         _ if branch.is_empty() => "HEAD".to_owned(),
         _ => branch.to_owned(),
     };
-    let is_forced = input.get("forceWithLease") == Some(&Value::Bool(true));
+    let is_forced = is_true(input, "forceWithLease");
     let force = if is_forced { " --force-with-lease" } else { "" };
     format!("git push{force} {} {}", quote(remote), quote(&refspec))
 }
 
 fn checkout_lines(input: &Input) -> Vec<String> {
     let options = flags(input, "repo force");
-    let requests = one_or_many(input.get("pr")).iter().filter_map(Value::as_str);
+    let requests = input.get("pr").into_iter().flat_map(one_or_many).filter_map(Value::as_str);
     let lines: Vec<_> =
         requests.map(|pr| format!("gh pr checkout {}{options}", quote(pr))).collect();
     if lines.is_empty() { vec![format!("gh pr checkout{options}")] } else { lines }
@@ -94,14 +95,7 @@ fn flags(input: &Input, names: &str) -> String {
         Value::String(text) => format!(" --{name} {}", quote(text)),
         other => format!(" --{name} {}", quote(&other.to_string())),
     };
-    let of = |name| one_or_many(input.get(name)).iter().map(move |value| spell(name, value));
+    let of =
+        |name| input.get(name).into_iter().flat_map(one_or_many).map(move |it| spell(name, it));
     names.split(' ').flat_map(of).collect()
-}
-
-fn one_or_many(value: Option<&Value>) -> &[Value] {
-    match value {
-        Some(Value::Array(items)) => items,
-        Some(one) => std::slice::from_ref(one),
-        None => &[],
-    }
 }

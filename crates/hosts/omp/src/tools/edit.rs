@@ -2,32 +2,16 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
-use ts_rs::TS;
 
-use super::{CallContext, Input, Translation, View, edit_syntax, notebook, paths, required, text};
-use crate::wire::OmpRequest;
+use super::{
+    CallContext, Input, Translation, View, edit_syntax, is_true, list, notebook, paths, required,
+    text,
+};
+use crate::wire::{OmpRequest, Preview};
 use hookrig_host::tools::change::{self, FileChange, replace};
 use hookrig_host::tools::split;
 use hookrig_host::wire::ToolResult;
-
-/// What an edit would do, by the extension's account.
-#[derive(Debug, Deserialize, TS)]
-pub struct Preview {
-    pub mode: String,
-    pub files: Vec<PreviewedFile>,
-}
-
-#[derive(Debug, Deserialize, TS)]
-pub struct PreviewedFile {
-    /// Absolute, or as the model wrote it.
-    pub path: String,
-    /// All of its new text, or null for a file that goes.
-    pub after: Option<String>,
-    /// The preview failed, and `after` is only the text that the edit adds.
-    pub guessed: bool,
-}
 
 /// The edit mode, and what this input would change.
 pub fn preview(
@@ -82,10 +66,9 @@ fn ask(request: OmpRequest, context: CallContext<'_>) -> Result<(String, Vec<Fil
         match changes.iter_mut().find(|change| change.path == path) {
             Some(earlier) => earlier.after = after,
             None => changes.push(FileChange {
-                before: change::on_disk(&path),
-                path,
                 after,
                 guessed: file.guessed,
+                ..FileChange::of_file(path)
             }),
         }
     }
@@ -138,7 +121,7 @@ fn named_files(input: &Input, context: CallContext<'_>) -> Vec<FileChange> {
     if files.is_empty() {
         files.extend(input.get("path").and_then(Value::as_str).map(|path| (path, String::new())));
     }
-    let edits = input.get("edits").and_then(Value::as_array).into_iter().flatten();
+    let edits = list(input, "edits").iter();
     files.extend(edits.filter_map(|edit| Some((edit["rename"].as_str()?, String::new()))));
     let change = |(path, added)| FileChange {
         path: paths::resolve(path, context),
@@ -162,10 +145,10 @@ fn strings<'a>(input: &'a Input, change: &'a FileChange) -> (&'a str, &'a str, b
 /// The model's own strings serve if they tell the truth. OMP also accepts a near match.
 fn own_strings<'a>(input: &'a Input, change: &FileChange) -> Option<(&'a str, &'a str, bool)> {
     let (before, after) = texts(change);
-    let all = input.get("replace_all") == Some(&Value::Bool(true));
+    let all = is_true(input, "replace_all");
     let (old, new) = (text(input, "old_string"), text(input, "new_string"));
-    let is_true = || change.guessed || replace(before, old, new, all).is_ok_and(|it| it == after);
-    (!old.is_empty() && is_true()).then_some((old, new, all))
+    let is_right = || change.guessed || replace(before, old, new, all).is_ok_and(|it| it == after);
+    (!old.is_empty() && is_right()).then_some((old, new, all))
 }
 
 fn texts(change: &FileChange) -> (&str, &str) {
@@ -210,7 +193,7 @@ pub fn rewrite(
 fn change_of(input: &Input, context: CallContext<'_>) -> Result<FileChange, String> {
     let path = paths::resolve(required(input, "file_path")?, context);
     let before = change::on_disk(&path);
-    let all = input.get("replace_all") == Some(&Value::Bool(true));
+    let all = is_true(input, "replace_all");
     let (old, new) = (required(input, "old_string")?, required(input, "new_string")?);
     let after = replace(before.as_deref().unwrap_or_default(), old, new, all)?;
     Ok(FileChange { path, before, after: Some(after), guessed: false })

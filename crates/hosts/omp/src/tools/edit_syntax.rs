@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Input, object};
 use hookrig_host::tools::change::{self, FileChange};
+use hookrig_host::tools::split;
 
 /// The inputs that may do `changes` in this mode. The caller previews them.
 pub fn spellings(
@@ -46,7 +47,8 @@ pub fn spellings(
 fn hashline(change: &FileChange, tag: &str) -> Option<String> {
     let mut text = format!("[{}#{tag}]\n", change.path.display());
     let Some(after) = &change.after else { return Some(text + "REM\n") };
-    for (old, new) in change::hunks(change.before.as_deref()?, after) {
+    let [before, after] = [change.before.as_ref()?, after].map(|it| Vec::from_iter(it.lines()));
+    for (old, new) in split::spans(&before, &after) {
         let (first, last) = (old.start + 1, old.end);
         let _ = match (old.is_empty(), new.is_empty()) {
             (true, _) if old.start == 0 => writeln!(text, "PUT <1:"),
@@ -54,7 +56,7 @@ fn hashline(change: &FileChange, tag: &str) -> Option<String> {
             (false, true) => writeln!(text, "CUT {first}.={last}"),
             (false, false) => writeln!(text, "PUT {first}.={last}:"),
         };
-        text.extend(new.into_iter().flat_map(|line| ["+", line, "\n"]));
+        text.extend(after[new].iter().flat_map(|line| ["+", line, "\n"]));
     }
     Some(text)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use hookrig_host::tools::input::{millis, seconds};
 use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
 
@@ -37,7 +38,7 @@ pub fn views(input: &Input, context: CallContext<'_>) -> Vec<View> {
     let view = |step: Step| {
         let moved =
             bash::view(&object(json!({"command": step.command, "cwd": step.folder})), context);
-        let claude = json!({"command": moved.input["command"], "cwd": step.folder, "timeout": bash::millis(input)});
+        let claude = json!({"command": moved.input["command"], "cwd": step.folder, "timeout": millis(input)});
         View { cwd: moved.cwd, ..View::new("Bash", input, claude) }
     };
     let helpers = eval_helpers::views(text(input, "code"), context);
@@ -53,8 +54,8 @@ pub fn rewrite(own: &Input, views: &[View], inputs: &[Input]) -> Result<Input, S
         for field in view.changed_fields(updated) {
             let value = &updated[field];
             let step = steps.get(index).ok_or(bash::USE_BASH)?;
-            if let ("timeout", Some(millis)) = (field, value.as_f64()) {
-                input.insert("timeout".to_owned(), bash::whole(millis / 1000.0));
+            if let ("timeout", Some(timeout)) = (field, seconds(value)) {
+                input.insert("timeout".to_owned(), timeout);
                 continue;
             }
             let command = value.as_str().filter(|_| field == "command").ok_or(bash::USE_BASH)?;

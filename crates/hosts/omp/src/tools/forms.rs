@@ -9,7 +9,8 @@ use hookrig_host::tools::{Form, Rewrite};
 
 use super::table::{Kind, is_renamed};
 use super::{
-    Input, Translation, View, agent, eval_helpers, notebook, object, required, text, todo,
+    Input, Translation, View, agent, eval_helpers, notebook, object, plain_name, required, text,
+    todo,
 };
 
 impl Translation<'_> {
@@ -43,7 +44,7 @@ impl Translation<'_> {
             let views = commands.flat_map(|command| beside("Bash", json!({"command": command})));
             forms.push(Form { is_partial: true, ..Form::of(views.collect()) });
         }
-        if index == 0 && !is_renamed(&self.call.name) && view.name != self.own_name() {
+        if index == 0 && !is_renamed(&self.call.name) && view.name != plain_name(self.call) {
             // Claude's fields stay beside OMP's, for a hook that names the tools of both.
             let own = Form::showing(self.own_view.get_or_init(|| View {
                 cwd: view.cwd.clone(),
@@ -92,7 +93,7 @@ impl Translation<'_> {
 
     /// Whether this is OMP's own call, and so stands for all of it.
     pub fn is_own(&self, view: &View) -> bool {
-        view.name == self.own_name()
+        view.name == plain_name(self.call)
     }
 
     /// Takes the `updatedInput` of a hook that was shown the part at `index` as `shown`.

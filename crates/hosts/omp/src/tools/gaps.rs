@@ -34,7 +34,7 @@ pub fn of_tool(tool: &str) -> Vec<Gap> {
 
 /// What the doctor reports. Only inside OMP are the tools of other extensions known.
 pub fn all_unguarded(omp: &Omp, configuration: &Configuration) -> Vec<Warning> {
-    let settings = settings(omp);
+    let settings = Settings::of(omp);
     let is_on = |(_, switches, default): &(&str, &[&str], bool)| {
         switches
             .iter()
@@ -71,7 +71,8 @@ pub fn unguarded(
     let is_eval = table::rows_of(tool).any(|row| row.kind == Kind::Eval);
     let message = gap.message(tool, is_eval.then_some("Bash"), configuration)?;
     let setting = format!("tools.approval.{tool}");
-    if settings(omp).get(&setting).is_some_and(|policy| policy == "prompt" || policy == "deny") {
+    if Settings::of(omp).get(&setting).is_some_and(|policy| policy == "prompt" || policy == "deny")
+    {
         return None;
     }
     let remedy = format!(
@@ -82,10 +83,6 @@ pub fn unguarded(
         message,
         remedy,
     ))
-}
-
-fn settings(omp: &Omp) -> Settings<'_> {
-    Settings::new(omp, &omp.folders.agent, omp.environment.get("PI_CONFIG_FILES"))
 }
 
 /// Cursor's provider runs some actions itself, with no tool and no event.

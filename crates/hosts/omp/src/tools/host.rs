@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use hookrig_engine::configuration::Configuration;
-use hookrig_host::tools::input::Input;
+use hookrig_host::tools::change::FileChange;
+use hookrig_host::tools::input::{Input, text};
 use hookrig_host::tools::{CallContext, Form, Gap, Response, Rewrite, Tools, Translated, View};
 use hookrig_host::warning::Warning;
 use hookrig_host::wire::{Call, ToolResult};
 use serde_json::{Value, json};
 
 use super::table::{self, Kind};
-use super::{BeforeCall, Translation, bash, gaps, write};
+use super::{BeforeCall, Translation, bash, gaps};
 use crate::setup::Omp;
 
 impl Tools for Omp {
@@ -129,7 +130,8 @@ impl hookrig_host::tools::Translation for Translation<'_> {
                 facts: self.memo.facts.clone()
             });
         }
-        let changes = self.views.iter().map(write::note_original).collect();
+        // OMP does not say what a write replaced, so it is read beforehand.
+        let changes = vec![FileChange::of_file(text(&self.views[0].input, "file_path").into())];
         json!(BeforeCall { changes, facts: Value::Null })
     }
 

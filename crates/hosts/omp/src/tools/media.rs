@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{CallContext, Input, View, paths, text};
+use super::{CallContext, Input, View, list, paths, text};
 
 pub fn views(input: &Input, context: CallContext<'_>) -> Vec<View> {
     let view = |name: &str, path: &str, content: Option<&str>| {
@@ -10,7 +10,7 @@ pub fn views(input: &Input, context: CallContext<'_>) -> Vec<View> {
         View::new(name, input, claude)
     };
     let output = input.get("output_path").and_then(Value::as_str);
-    let images = input.get("input").and_then(Value::as_array).into_iter().flatten();
+    let images = list(input, "input").iter();
     let reads = images.filter_map(|image| Some(view("Read", image["path"].as_str()?, None)));
     reads.chain(output.map(|path| view("Write", path, Some(text(input, "text"))))).collect()
 }

@@ -31,16 +31,17 @@ mod write;
 use std::cell::OnceCell;
 
 use hookrig_host::tools::change::{self, FileChange};
-use hookrig_host::tools::input::{Input, object, required, text, text_blocks, with_own};
-use hookrig_host::tools::{CallContext, Gap, Response, View, notebook, response};
+use hookrig_host::tools::input::{
+    Input, is_true, items, list, object, required, text, text_blocks, with_own,
+};
+use hookrig_host::tools::{CallContext, Gap, Response, View, notebook, plain_name, response};
 use hookrig_host::wire::{Call, ToolResult};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use self::agent::{agent_aliases, qualified_agent_type};
-pub use self::edit::{Preview, PreviewedFile};
 pub use self::plugin_names::skill as qualified_skill;
-use self::table::{Kind, Row, omp_name, plain_name, row_of};
+use self::table::{Kind, Row, omp_name, row_of};
 
 /// What is found out before a call, and kept to describe its result.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -148,10 +149,6 @@ impl<'a> Translation<'a> {
         }
         bash::describe(&mut views, call);
         Self { call, row, views, own_view: OnceCell::new(), memo, files }
-    }
-
-    fn own_name(&self) -> String {
-        plain_name(self.call)
     }
 
     /// Whether a language server will run a command, whose edits no preview shows.

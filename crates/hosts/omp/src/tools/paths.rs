@@ -8,6 +8,7 @@ use hookrig_files::disk::{canonical, tidy};
 use hookrig_files::spelling::{
     System, drive_from_mount, mount_from_drive, path_of_file_url, split_drive, without_long_prefix,
 };
+use hookrig_host::tools::input::with_plain_spaces;
 
 use super::CallContext;
 use crate::wire::OmpRequest;
@@ -70,9 +71,7 @@ fn respelled(text: &str, system: System) -> String {
             || split_drive(rest).is_some()
     };
     let text = text.strip_prefix('@').filter(is_rooted).unwrap_or(text);
-    let is_odd_space =
-        |c| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
-    let text = text.replace(is_odd_space, " ");
+    let text = with_plain_spaces(text);
     if let Some((_, address)) = split_scheme(&text) {
         // A URL's `..` steps are taken before any link is followed.
         return tidy(path_of_file_url(address, system).as_ref()).to_string_lossy().into_owned();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_files::disk::read_text;
+use hookrig_host::tools::input::one_or_many;
 use serde_json::Value;
 
 pub fn agent(name: &str, configuration: &Configuration) -> Option<String> {
@@ -56,9 +57,11 @@ fn qualify(
 fn listed_in_manifest(root: &Path, key: &str) -> Vec<PathBuf> {
     let text = read_text(&root.join(".claude-plugin/plugin.json")).unwrap_or_default();
     let manifest: Value = serde_json::from_str(&text).unwrap_or_default();
-    let listed =
-        manifest[key].as_array().map_or(std::slice::from_ref(&manifest[key]), Vec::as_slice);
-    listed.iter().filter_map(Value::as_str).map(|path| root.join(path)).collect()
+    one_or_many(&manifest[key])
+        .iter()
+        .filter_map(Value::as_str)
+        .map(|path| root.join(path))
+        .collect()
 }
 
 /// The `name` in a header. Many headers are not valid YAML, and OMP loads them all the same.

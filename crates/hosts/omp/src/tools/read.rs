@@ -7,7 +7,9 @@ use hookrig_files::disk::read_text;
 use serde_json::{Value, json};
 
 use super::targets::{Target, range_of, split_selector, targets};
-use super::{CallContext, Input, View, agent, object, paths, plugin_names, required, text};
+use super::{
+    CallContext, Input, View, agent, items, object, paths, plugin_names, required, response, text,
+};
 use crate::wire::OmpRequest;
 use hookrig_host::wire::ToolResult;
 
@@ -70,10 +72,8 @@ pub fn rewrite(own: &Input, views: &[View], inputs: &[Input]) -> Result<Input, S
 
 /// The file's own text for the lines that the model is shown, which may be more than it asked for.
 pub fn response(view: &View, result: &ToolResult, is_alone: bool) -> Value {
-    if let Some(image) =
-        result.content.iter().find(|block| block["type"] == "image").filter(|_| is_alone)
-    {
-        return json!({"type": "image", "file": {"base64": image["data"], "type": image["mimeType"]}});
+    if let Some(image) = response::image(result).filter(|_| is_alone) {
+        return image;
     }
     let asked = text(&view.input, "file_path");
     let shown = &result.details["displayContent"];
@@ -88,9 +88,7 @@ pub fn response(view: &View, result: &ToolResult, is_alone: bool) -> Value {
         Ok(whole) if !is_converted => {
             let whole = super::change::plain(&whole);
             let lines: Vec<_> = whole.split('\n').collect();
-            let last_shown = shown["lineNumbers"]
-                .as_array()
-                .and_then(|numbers| numbers.iter().filter_map(line).max());
+            let last_shown = items(&shown["lineNumbers"]).iter().filter_map(line).max();
             let reaches_the_end = |last: &usize| *last >= whole.lines().count();
             let end = last_shown.filter(|last| !reaches_the_end(last)).unwrap_or(lines.len());
             (lines.get(start - 1..end).unwrap_or_default().join("\n"), Some(lines.len()))
@@ -129,8 +127,7 @@ pub fn fetch_view(input: &Input, url: &str) -> View {
 pub fn fetch_response(view: &View, result: &ToolResult) -> Value {
     let text = result.text();
     // OMP gives no status, but notes one that is no success.
-    let mut notes =
-        result.details["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut notes = items(&result.details["notes"]).iter().filter_map(Value::as_str);
     let status = notes.find_map(|note| note.split_once("HTTP ")?.1.get(..3)?.parse::<u16>().ok());
-    super::response::web_fetch(view, &text, status, result.duration_ms)
+    response::web_fetch(view, &text, status, result.duration_ms)
 }

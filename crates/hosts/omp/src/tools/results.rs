@@ -5,7 +5,9 @@ use hookrig_host::wire::ToolResult;
 use serde_json::Value;
 
 use super::table::Kind;
-use super::{Response, Translation, View, agent, ask, bash, notebook, read, text_blocks, todo};
+use super::{
+    Response, Translation, View, agent, ask, bash, items, notebook, read, text_blocks, todo,
+};
 
 impl Translation<'_> {
     /// The result of the part at `index`, for the hooks that are shown it as `view`.
@@ -19,7 +21,7 @@ impl Translation<'_> {
             let servers_own = text.strip_prefix("Error: ").filter(|_| self.call.mcp.is_some());
             return Response::Failure(servers_own.unwrap_or(&text).to_owned());
         }
-        let files = result.details["files"].as_array().map_or(&[][..], Vec::as_slice);
+        let files = items(&result.details["files"]);
         Response::Success(match view.name.as_str() {
             _ if is_own => result.content.clone().into(),
             "WebFetch" => read::fetch_response(view, result),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::read::fetch_view;
 use super::targets::{searched_paths, urls_in, without_selector};
-use super::{CallContext, Input, View, paths, required, text, with_own};
+use super::{CallContext, Input, View, is_true, items, paths, required, text, with_own};
 use crate::wire::OmpRequest;
 
 /// A search of each path, and then a fetch of each address among them.
@@ -30,8 +30,8 @@ pub fn code_search_views(input: &Input, context: CallContext<'_>) -> Vec<View> {
 /// The files below `ast_edit`'s folders and patterns whose lines its preview will show.
 pub fn previewed_files(input: &Input, context: CallContext<'_>) -> Result<Value, String> {
     let rule = |op: &Value| Some((op["pat"].as_str()?.to_owned(), op["out"].clone()));
-    let rules: Input = items(input, "ops").filter_map(rule).collect();
-    let lists = items(input, "paths").filter_map(Value::as_str);
+    let rules: Input = super::list(input, "ops").iter().filter_map(rule).collect();
+    let lists = super::list(input, "paths").iter().filter_map(Value::as_str);
     let mut files = Vec::new();
     for path in lists.flat_map(|list| searched_paths(list, context)) {
         let whole = paths::resolve(&path, context);
@@ -41,7 +41,7 @@ pub fn previewed_files(input: &Input, context: CallContext<'_>) -> Result<Value,
         let glob = whole.strip_prefix(folder).ok().filter(|rest| !rest.as_os_str().is_empty());
         let (folder, glob) = (folder.to_owned(), glob.map(PathBuf::from));
         let found = context.ask(OmpRequest::FindRewrites { rules: rules.clone(), folder, glob })?;
-        files.extend(found.as_array().into_iter().flatten().cloned());
+        files.extend(items(&found).to_vec());
     }
     Ok(files.into())
 }
@@ -49,7 +49,8 @@ pub fn previewed_files(input: &Input, context: CallContext<'_>) -> Result<Value,
 /// `ast_edit` shows what it would change. That is a Read of each file, whether the call names it or
 /// it is among the `found`, and a search of each folder or pattern.
 pub fn rewrite_preview_views(input: &Input, found: &Value, context: CallContext<'_>) -> Vec<View> {
-    let patterns: Vec<_> = items(input, "ops").filter_map(|op| op["pat"].as_str()).collect();
+    let patterns: Vec<_> =
+        super::list(input, "ops").iter().filter_map(|op| op["pat"].as_str()).collect();
     let pattern = Value::from(patterns.join("\n"));
     let mut own = input.clone();
     // It lists every path, and each view is of one.
@@ -58,15 +59,10 @@ pub fn rewrite_preview_views(input: &Input, found: &Value, context: CallContext<
         Some(read) => View { second_form: Some(search.into()), ..read },
         None => search,
     };
-    let lists = items(input, "paths").filter_map(Value::as_str);
+    let lists = super::list(input, "paths").iter().filter_map(Value::as_str);
     let named = lists.flat_map(|list| searches(&own, Some(&pattern), list, context));
-    let found = found.as_array().into_iter().flatten();
-    let reads = found.map(|file| View::new("Read", &own, json!({"file_path": file})));
+    let reads = items(found).iter().map(|file| View::new("Read", &own, json!({"file_path": file})));
     named.map(as_read).chain(reads).collect()
-}
-
-fn items<'a>(input: &'a Input, name: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-    input.get(name).and_then(Value::as_array).into_iter().flatten()
 }
 
 fn searches(
@@ -140,7 +136,7 @@ fn grep_input(updated: &Input) -> Result<Input, String> {
     let new = json!({
         "pattern": required(updated, "pattern")?,
         "path": Some(path).filter(|path| !path.is_empty()),
-        "case": (updated.get("-i") == Some(&Value::Bool(true))).then_some(false),
+        "case": (is_true(updated, "-i")).then_some(false),
     });
     Ok(with_own(new, updated, &["gitignore", "skip"]))
 }

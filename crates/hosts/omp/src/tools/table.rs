@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::{Gap, Input, edit, paths, targets, text};
+use super::{Gap, Input, edit, is_true, paths, plain_name, targets, text};
 use hookrig_host::wire::Call;
 
 /// Which translation a call gets.
@@ -293,10 +293,6 @@ pub fn omp_name(claude: &str) -> &str {
     found.or_else(|| by_other_form()?.tools().next()).unwrap_or(claude)
 }
 
-pub fn plain_name(call: &Call) -> String {
-    call.mcp.as_ref().map_or_else(|| call.name.clone(), hookrig_host::tools::mcp_name)
-}
-
 fn reads_a_url(input: &Input) -> bool {
     targets::url_of(text(input, "path")).is_some()
 }
@@ -352,7 +348,7 @@ fn is_no_preview(input: &Input) -> bool {
 }
 
 fn applies_an_action(input: &Input) -> bool {
-    input.get("apply") == Some(&Value::Bool(true))
+    is_true(input, "apply")
 }
 
 fn executes_a_command(input: &Input) -> bool {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::{CallContext, Input, View, object, paths, required, text};
-use hookrig_host::tools::change::{self, FileChange};
 
 /// The endings of the archives that OMP writes into, and makes if need be.
 const ARCHIVES: &str = "zip jar war ear apk whl ipa xpi vsix nupkg cbz tar tgz gz tzst zst asar";
@@ -31,12 +30,6 @@ fn container(written: &str, context: CallContext<'_>) -> Option<PathBuf> {
         .filter(|(at, _)| !written[*at..].split([':', '/']).any(|part| part == ".."));
     let mut files = cuts.map(|(at, _)| paths::resolve(&written[..at], context));
     files.find(|file| ends_in(file, ARCHIVES) || (ends_in(file, DATABASES) && file.is_file()))
-}
-
-/// OMP does not say what a write replaced, so it is read beforehand.
-pub fn note_original(view: &View) -> FileChange {
-    let path = PathBuf::from(text(&view.input, "file_path"));
-    FileChange { before: change::on_disk(&path), path, after: None, guessed: false }
 }
 
 pub fn rewrite(own: &Input, view: &View, updated: &Input) -> Result<Input, String> {

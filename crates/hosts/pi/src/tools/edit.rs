@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hookrig_host::tools::change::{self, FileChange};
-use hookrig_host::tools::input::{Input, object, required, strings_in, text};
+use hookrig_host::tools::input::{Input, is_true, object, required, strings_in, text};
 use hookrig_host::tools::{CallContext, View, split};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -101,7 +101,7 @@ pub fn rewrite(inputs: &[Input], context: CallContext<'_>) -> Result<Input, Stri
     for input in inputs {
         let file = paths::resolve(required(input, "file_path")?, context);
         let (old, new) = (required(input, "old_string")?, required(input, "new_string")?);
-        edits.push(if input.get("replace_all") == Some(&Value::Bool(true)) {
+        edits.push(if is_true(input, "replace_all") {
             let before = change::on_disk(&file).unwrap_or_default();
             let after = change::replace(&before, old, new, true)?;
             let (old, new) = change::replacement(&before, &after);

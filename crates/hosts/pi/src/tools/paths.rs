@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use hookrig_files::disk::tidy;
 use hookrig_files::spelling::{System, drive_from_mount, path_of_file_url};
 use hookrig_host::tools::CallContext;
+use hookrig_host::tools::input::with_plain_spaces;
 
 use crate::wire::PiRequest;
 
 /// pi takes `@a`, `~/a` and `file:///a`, and reads every unusual space as a plain one.
 pub fn resolve(written: &str, context: CallContext<'_>) -> PathBuf {
-    let is_space =
-        |c| matches!(c, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}');
-    let spaced = written.replace(is_space, " ");
+    let spaced = with_plain_spaces(written);
     let path = spaced.strip_prefix('@').unwrap_or(&spaced);
     let in_home = path
         .strip_prefix('~')

@@ -34,8 +34,8 @@ fn without_note(text: &str) -> (&str, bool) {
 }
 
 pub fn read(view: &View, result: &ToolResult) -> Value {
-    if let Some(image) = result.content.iter().find(|block| block["type"] == "image") {
-        return json!({"type": "image", "file": {"base64": image["data"], "type": image["mimeType"]}});
+    if let Some(image) = response::image(result) {
+        return image;
     }
     let shown = result.text();
     let (content, is_cut) = without_note(&shown);

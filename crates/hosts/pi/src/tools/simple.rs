@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hookrig_files::disk::canonical;
-use hookrig_host::tools::input::{Input, millis, required, text, whole, with_own};
+use hookrig_host::tools::input::{Input, millis, required, seconds, text, with_own};
 use hookrig_host::tools::{CallContext, View};
 use serde_json::{Value, json};
 
@@ -80,7 +80,7 @@ pub fn rewrite(kind: Kind, updated: &Input) -> Result<Input, String> {
     let new = match kind {
         Kind::Shell => json!({
             "command": required(updated, "command")?,
-            "timeout": number("timeout")?.and_then(Value::as_f64).map(|millis| whole(millis / 1000.0)),
+            "timeout": number("timeout")?.and_then(seconds),
         }),
         Kind::Read => json!({
             "path": required(updated, "file_path")?, "offset": number("offset")?, "limit": number("limit")?,

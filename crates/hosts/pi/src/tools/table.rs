@@ -1,7 +1,7 @@
 //! Every tool of pi's, and what hooks see of it. A live test holds it against pi's own list.
 
 use hookrig_host::doctor::coverage::ToolNames;
-use hookrig_host::tools::{Gap, mcp_name};
+use hookrig_host::tools::{Gap, plain_name};
 use hookrig_host::wire::Call;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,11 +82,6 @@ impl Row {
     pub fn keeps_its_name(&self) -> bool {
         matches!(self.kind, Kind::List | Kind::Plain) || self.tool == "powershell"
     }
-}
-
-/// The name of a call that is not translated.
-pub fn plain_name(call: &Call) -> String {
-    call.mcp.as_ref().map_or_else(|| call.name.clone(), mcp_name)
 }
 
 pub fn names_of(call: &Call) -> Vec<String> {

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use hookrig_host::tools::input::{Input, text, text_blocks};
 use hookrig_host::tools::{
-    CallContext, Form, Gap, Response, Rewrite, Translation, View, change, notebook, response,
+    CallContext, Form, Gap, Response, Rewrite, Translation, View, change, notebook, plain_name,
+    response,
 };
 use hookrig_host::wire::{Call, ToolResult};
 use serde_json::{Value, json};
 
 use super::edit::{self, Plan};
-use super::table::{self, Kind, Row, plain_name};
+use super::table::{self, Kind, Row};
 use super::{results, simple};
 
 pub struct PiCall<'a> {
