@@ -12,73 +12,31 @@ pub(crate) enum Inner<'a> {
     Unknown,
 }
 
-/// A wrapper's flags, as `getopt` reads them.
-struct Wrapper {
-    name: &'static str,
-    /// Short flags that take no value.
-    switches: &'static str,
-    /// Short flags that take one.
-    options: &'static str,
-    /// Long flags that take no value, or take it only after `=`.
-    long_switches: &'static str,
-    long_options: &'static str,
-}
-
-const WRAPPERS: &[Wrapper] = &[
-    Wrapper { name: "builtin", switches: "", options: "", long_switches: "", long_options: "" },
-    Wrapper { name: "command", switches: "p", options: "", long_switches: "", long_options: "" },
-    Wrapper {
-        name: "env",
-        switches: "i0v",
-        options: "uCa",
-        long_switches: "ignore-environment null debug",
-        long_options: "unset chdir argv0",
-    },
-    Wrapper { name: "exec", switches: "cl", options: "a", long_switches: "", long_options: "" },
-    Wrapper {
-        name: "nice",
-        switches: "0123456789",
-        options: "n",
-        long_switches: "",
-        long_options: "adjustment",
-    },
-    Wrapper { name: "nohup", switches: "", options: "", long_switches: "", long_options: "" },
-    Wrapper { name: "noglob", switches: "", options: "", long_switches: "", long_options: "" },
-    Wrapper {
-        name: "stdbuf",
-        switches: "",
-        options: "eio",
-        long_switches: "",
-        long_options: "error input output",
-    },
-    Wrapper {
-        name: "sudo",
-        switches: "AbBEHknPS",
-        options: "CDgprRtTuU",
-        long_switches: "askpass background non-interactive preserve-env preserve-groups set-home stdin",
-        long_options: "chdir chroot close-from command-timeout group prompt role type user",
-    },
-    Wrapper {
-        name: "time",
-        switches: "apqv",
-        options: "fo",
-        long_switches: "append portability quiet verbose",
-        long_options: "format output",
-    },
-    Wrapper {
-        name: "timeout",
-        switches: "fpv",
-        options: "ks",
-        long_switches: "foreground preserve-status verbose",
-        long_options: "kill-after signal",
-    },
-    Wrapper {
-        name: "xargs",
-        switches: "0oprtx",
-        options: "adEILnPs",
-        long_switches: "exit interactive no-run-if-empty null open-tty replace verbose",
-        long_options: "arg-file delimiter max-args max-chars max-procs",
-    },
+/// Each wrapper's name, short flags and long flags. As for `getopt`, a `:` follows each flag that
+/// takes a value. A long flag without one may still have a value after `=`.
+const WRAPPERS: &[(&str, &str, &str)] = &[
+    ("builtin", "", ""),
+    ("command", "p", ""),
+    ("env", "i0vu:C:a:", "ignore-environment null debug unset: chdir: argv0:"),
+    ("exec", "cla:", ""),
+    ("nice", "0123456789n:", "adjustment:"),
+    ("nohup", "", ""),
+    ("noglob", "", ""),
+    ("stdbuf", "e:i:o:", "error: input: output:"),
+    (
+        "sudo",
+        "AbBEHknPSC:D:g:p:r:R:t:T:u:U:",
+        "askpass background non-interactive preserve-env preserve-groups set-home stdin \
+         chdir: chroot: close-from: command-timeout: group: prompt: role: type: user:",
+    ),
+    ("time", "apqvf:o:", "append portability quiet verbose format: output:"),
+    ("timeout", "fpvk:s:", "foreground preserve-status verbose kill-after: signal:"),
+    (
+        "xargs",
+        "0oprtxa:d:E:I:L:n:P:s:",
+        "exit interactive no-run-if-empty null open-tty replace verbose \
+         arg-file: delimiter: max-args: max-chars: max-procs:",
+    ),
 ];
 
 /// Removes one wrapper, with its flags and operands, from the front of `words`.
@@ -89,21 +47,21 @@ pub(crate) fn inner(words: &[Word]) -> Inner<'_> {
 /// Like [`inner`], where the first of `words` is known to start the program called `name`.
 pub(crate) fn inner_of<'a>(name: &str, words: &'a [Word]) -> Inner<'a> {
     let mut rest = words.get(1..).unwrap_or_default();
-    let Some(wrapper) = WRAPPERS.iter().find(|wrapper| wrapper.name == name) else {
+    let Some((_, short, long)) = WRAPPERS.iter().find(|(known, ..)| *known == name) else {
         return Inner::Nothing;
     };
     while let Some(flag) = rest.first().and_then(Word::literal).filter(|word| word.starts_with('-'))
     {
-        if wrapper.name == "command" && matches!(flag.as_str(), "-v" | "-V") {
+        if name == "command" && matches!(flag.as_str(), "-v" | "-V") {
             return Inner::Nothing;
         }
-        let Some(width) = wrapper.width(&flag) else { return Inner::Unknown };
+        let Some(width) = width(&flag, short, long) else { return Inner::Unknown };
         rest = rest.get(width..).unwrap_or_default();
         if flag == "--" {
             break;
         }
     }
-    let operands = match wrapper.name {
+    let operands = match name {
         "timeout" => rest.len().min(1),
         "env" | "sudo" | "time" => rest.iter().take_while(|word| is_assignment(word)).count(),
         _ => 0,
@@ -118,31 +76,24 @@ pub(crate) fn inner_of<'a>(name: &str, words: &'a [Word]) -> Inner<'a> {
     }
 }
 
-impl Wrapper {
-    /// How many words `flag` takes up, if it is known.
-    fn width(&self, flag: &str) -> Option<usize> {
-        if flag == "--" {
-            return Some(1);
-        }
-        if let Some(long) = flag.strip_prefix("--") {
-            let (name, has_value) =
-                long.split_once('=').map_or((long, false), |(name, _)| (name, true));
-            let is_in = |list: &str| list.split(' ').any(|known| known == name);
-            return if is_in(self.long_options) {
-                Some(if has_value { 1 } else { 2 })
-            } else {
-                is_in(self.long_switches).then_some(1)
-            };
-        }
-        let mut letters = flag[1..].trim_start_matches(|c| self.switches.contains(c)).chars();
-        match letters.next() {
-            None => Some(1),
-            Some(letter) if self.options.contains(letter) => {
-                Some(if letters.next().is_some() { 1 } else { 2 })
-            }
-            Some(_) => None,
+/// How many words `flag` takes up, if it is among a wrapper's `short` or `long` flags.
+fn width(flag: &str, short: &str, long: &str) -> Option<usize> {
+    if flag == "--" {
+        return Some(1);
+    }
+    if let Some(text) = flag.strip_prefix("--") {
+        let name = text.split('=').next()?;
+        let known = long.split(' ').find(|known| known.trim_end_matches(':') == name)?;
+        return Some(if known.ends_with(':') && !text.contains('=') { 2 } else { 1 });
+    }
+    let mut letters = flag[1..].chars();
+    while let Some(letter) = letters.next() {
+        let (_, after) = short.split_once(letter).filter(|_| letter != ':')?;
+        if after.starts_with(':') {
+            return Some(if letters.next().is_some() { 1 } else { 2 });
         }
     }
+    Some(1)
 }
 
 fn is_assignment(word: &Word) -> bool {
