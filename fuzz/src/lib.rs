@@ -105,7 +105,6 @@ fn matching(text: &str) {
             json!({"command": subject, "file_path": subject, "url": subject, "pattern": subject});
         let anchors = Anchors { project: Path::new("/"), home: Path::new("/"), subagent: None };
         rule.could_cover(&input, anchors);
-        rule.surely_covers(&input, anchors);
     }
 }
 

@@ -50,6 +50,11 @@ pub fn drive_from_mount(path: &str, mounts: &[&str]) -> Option<String> {
     })
 }
 
+/// `C:/a` for the `/c/a` of Git Bash, the `/mnt/c/a` of WSL and the `/cygdrive/c/a` of Cygwin.
+pub fn drive_from_shell_path(path: &str) -> Option<String> {
+    drive_from_mount(path, &["/", "/mnt/", "/cygdrive/"])
+}
+
 /// `/c/a` for `C:\a`, which is how Git Bash and permission rules write it. As on Windows, no `..`
 /// leads above the drive.
 pub fn mount_from_drive(path: &str) -> Option<String> {

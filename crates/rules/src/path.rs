@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use hookrig_files::disk::{real_path, tidy};
-use hookrig_files::spelling::{drive_from_mount, split_drive};
+use hookrig_files::spelling::{drive_from_shell_path, split_drive};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::wildcard::wildcard_matches;
@@ -139,16 +139,6 @@ impl PathPattern {
             || self.matches_resolved(&real, false)
     }
 
-    /// Whether the pattern matches a file both as it is written and with its links resolved.
-    pub(crate) fn surely_covers(&self, path: &Path) -> bool {
-        let real = without_links(path, LINK_LIMIT);
-        let matches = |base, path| self.matches_exactly_below(base, path);
-        self.glob.is_ok()
-            && path.components().all(|part| part != Component::ParentDir)
-            && matches(&self.base, path)
-            && matches(&self.real_base, &real)
-    }
-
     pub(crate) fn longest_name(&self) -> &str {
         &self.longest_name
     }
@@ -191,14 +181,14 @@ impl PathPattern {
 
     /// For an allow rule, a folder whose name differs in case may be another folder.
     fn matches_exactly_below(&self, folder: &Path, path: &Path) -> bool {
+        let matches = |path: &Path| {
+            posix(path).starts_with(posix(folder))
+                && self.matches_below(folder, Path::new(""), path, false)
+        };
         // On macOS, `/tmp`, `/var` and `/etc` are the system's own links into `/private`.
-        let public = path.strip_prefix("/private").ok().filter(|_| cfg!(target_os = "macos"));
-        [Some(path.to_owned()), public.map(|rest| Path::new("/").join(rest))].iter().flatten().any(
-            |path| {
-                posix(path).starts_with(posix(folder))
-                    && self.matches_below(folder, Path::new(""), path, false)
-            },
-        )
+        let matches_link = |rest| matches(&Path::new("/").join(rest));
+        matches(path)
+            || (cfg!(target_os = "macos") && path.strip_prefix("/private").is_ok_and(matches_link))
     }
 
     /// Tries the glob on `path`, with `name` in place of the leading `folder`.
@@ -242,8 +232,7 @@ fn posix(path: &Path) -> Cow<'_, Path> {
 
 /// The file that a rule or Git Bash means by a path: on Windows, `C:\a` for `/c/a`.
 pub(crate) fn from_posix(path: &Path) -> PathBuf {
-    let on_drive =
-        |text: &str| drive_from_mount(&text.replace('\\', "/"), &["/", "/mnt/", "/cygdrive/"]);
+    let on_drive = |text: &str| drive_from_shell_path(&text.replace('\\', "/"));
     let text = path.to_str().filter(|_| cfg!(windows));
     text.and_then(on_drive).map_or_else(|| path.to_owned(), PathBuf::from)
 }

@@ -74,42 +74,24 @@ impl Rule {
     }
 
     /// Whether the rule may apply to a call of its tool with this `tool_input`. When in doubt it
-    /// does, which is right for a guard: a handler's `if`, or a deny or ask rule.
+    /// does, which is right for a handler's `if`.
     pub fn could_cover(&self, input: &Value, anchors: Anchors<'_>) -> bool {
-        self.covers(input, anchors).unwrap_or(true)
-    }
-
-    /// Whether the rule applies to all that the call does. When in doubt it does not, which is
-    /// right for an allow rule.
-    pub fn surely_covers(&self, input: &Value, anchors: Anchors<'_>) -> bool {
         let Some(pattern) = self.pattern() else { return true };
         let field = |name: &str| input[name].as_str().unwrap_or_default();
-        let covers_file = |path| anchors.pattern(pattern).surely_covers(path);
-        match self.tool.as_str() {
-            "Bash" => shell::rule_surely_covers(pattern, field("command")),
-            "Read" | "Write" | "Edit" => covers_file(Path::new(field("file_path"))),
-            "NotebookEdit" => covers_file(Path::new(field("notebook_path"))),
-            _ => self.covers(input, anchors).unwrap_or(false),
-        }
-    }
-
-    /// `None` means that the input has nothing to try the pattern on.
-    fn covers(&self, input: &Value, anchors: Anchors<'_>) -> Option<bool> {
-        let Some(pattern) = self.pattern() else { return Some(true) };
-        let field = |name: &str| input[name].as_str().unwrap_or_default();
         let covers_file = |path: &Path| anchors.pattern(pattern).could_cover(path);
-        Some(match self.tool.as_str() {
+        match self.tool.as_str() {
             "Bash" => shell::rule_fires(pattern, field("command")),
             "Read" | "Write" | "Edit" => {
                 let path = Path::new(field("file_path"));
                 covers_file(path) || anchors.original_of(path).is_some_and(|it| covers_file(&it))
             }
             "NotebookEdit" => covers_file(Path::new(field("notebook_path"))),
-            _ => return self.matches_text(field),
-        })
+            _ => self.matches_text(field).unwrap_or(true),
+        }
     }
 
-    /// Tries the pattern of a rule that is about neither a command nor a file.
+    /// Tries the pattern of a rule that is about neither a command nor a file. `None` means that
+    /// the input has nothing to try it on.
     pub(crate) fn matches_text<'a>(&self, field: impl Fn(&str) -> &'a str) -> Option<bool> {
         let pattern = self.pattern()?;
         Some(match self.tool.as_str() {
@@ -201,6 +183,8 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn links_are_no_way_around_a_path_rule() {
+        use crate::path::ResolvedPath;
+
         let folder = tempfile::tempdir().unwrap();
         let at = |path: &str| folder.path().join(path);
         for real in ["p/src", "vault"] {
@@ -225,7 +209,7 @@ mod tests {
         ] {
             let compiled = anchors.pattern(pattern);
             assert_eq!(compiled.could_cover(&at(path)), wanted, "{pattern} {path}");
-            assert!(!compiled.surely_covers(&at(path)), "{pattern} {path}");
+            assert!(!compiled.matches_both(&ResolvedPath::new(&at(path))), "{pattern} {path}");
         }
     }
 
@@ -260,31 +244,28 @@ mod tests {
     }
 
     #[test]
-    fn a_doubt_counts_for_a_guard_and_against_an_allow_rule() {
-        let anchors = Anchors { project: Path::new("/p"), home: Path::new("/h"), subagent: None };
-        for (rule, text, could, surely) in [
-            ("Bash(git *)", "git commit -m 'a b' && git log", true, true),
-            ("Bash(git *)", "git log && rm x", true, false),
-            ("Bash(git *)", "git log\nrm x", true, false),
-            ("Bash(git *)", "git log > x", true, false),
-            ("Bash(git *)", "git log $(git config x)", true, false),
-            ("Bash(git *)", "PAGER=x git log", true, false),
-            ("Bash(git *)", "sudo git log", true, false),
-            ("Bash(git *)", "'git log'", true, false),
-            ("Bash(git *)", "ls", false, false),
-            ("Edit(src/**)", "/p/src/a.ts", true, true),
-            ("Edit(src/**)", "/p/src/../a.ts", true, false),
-            ("Edit(src/**)", "/P/src/a.ts", true, false),
-            ("Edit(*.env)", "/out/.env", true, false),
-            ("WebFetch(domain:a.test)", "https://a.test/", true, true),
-            ("WebFetch(domain:a.test)", "no address", true, false),
-            ("mcp__a__b(x)", "x", true, false),
-            ("mcp__a__b", "x", true, true),
+    fn a_doubt_counts_for_an_if_rule() {
+        for (rule, text, wanted) in [
+            ("Bash(git *)", "git commit -m 'a b' && git log", true),
+            ("Bash(git *)", "git log && rm x", true),
+            ("Bash(git *)", "git log\nrm x", true),
+            ("Bash(git *)", "git log > x", true),
+            ("Bash(git *)", "git log $(git config x)", true),
+            ("Bash(git *)", "PAGER=x git log", true),
+            ("Bash(git *)", "sudo git log", true),
+            ("Bash(git *)", "'git log'", true),
+            ("Bash(git *)", "ls", false),
+            ("Edit(src/**)", "/p/src/a.ts", true),
+            ("Edit(src/**)", "/p/src/../a.ts", true),
+            ("Edit(src/**)", "/P/src/a.ts", true),
+            ("Edit(*.env)", "/out/.env", true),
+            ("WebFetch(domain:a.test)", "https://a.test/", true),
+            ("WebFetch(domain:a.test)", "no address", true),
+            ("mcp__a__b(x)", "x", true),
+            ("mcp__a__b", "x", true),
         ] {
             let input = json!({"command": text, "file_path": text, "url": text});
-            let rule = Rule::parse(rule).unwrap();
-            let found = (rule.could_cover(&input, anchors), rule.surely_covers(&input, anchors));
-            assert_eq!(found, (could, surely), "{} {text}", rule.text());
+            assert_eq!(covers(rule, &input), wanted, "{rule} {text}");
         }
     }
 

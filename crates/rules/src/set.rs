@@ -80,6 +80,7 @@ impl<T: AsRef<Permission>> RuleSet<T> {
             };
             files.into_iter().flat_map(with_original).collect::<Vec<_>>()
         });
+        let ruling = |behavior, entry| Ruling { behavior, rules: vec![Arc::clone(entry)] };
         let mut asking = None;
         for entry in self.concerning(call.tool).filter(|it| permission(it).behavior.is_guard()) {
             let rule = permission(entry);
@@ -104,16 +105,13 @@ impl<T: AsRef<Permission>> RuleSet<T> {
             };
             match applies {
                 Some(true) if rule.behavior == Behavior::Deny => {
-                    return Some(Ruling {
-                        behavior: Behavior::Deny,
-                        rules: vec![Arc::clone(entry)],
-                    });
+                    return Some(ruling(Behavior::Deny, entry));
                 }
                 Some(false) => {}
                 _ => asking = asking.or(Some(entry)),
             }
         }
-        asking.map(|entry| Ruling { behavior: Behavior::Ask, rules: vec![Arc::clone(entry)] })
+        asking.map(|entry| ruling(Behavior::Ask, entry))
     }
 
     /// Whether allow rules cover all that the call does. Ask [`RuleSet::guard`] first.
@@ -132,15 +130,15 @@ impl<T: AsRef<Permission>> RuleSet<T> {
             Test::Command(pattern) => pattern.is_exactly(call.text("command")),
             Test::Path(_) => file.as_ref().is_some_and(|file| self.covers(entry, file)),
         });
-        let rules = match whole {
-            Some(entry) if !matches!(permission(entry).test, Test::Command(_)) => {
-                vec![Arc::clone(entry)]
-            }
-            Some(entry) if !shell::parse(call.text("command")).may_hide_commands => {
-                vec![Arc::clone(entry)]
-            }
-            _ if call.tool == "Bash" => self.allow_line(call)?,
-            _ => return None,
+        // A rule that spells out the whole line is not enough if the line may hide a command.
+        let is_enough = |entry: &&Arc<T>| {
+            !matches!(permission(entry).test, Test::Command(_))
+                || !shell::parse(call.text("command")).may_hide_commands
+        };
+        let rules = match whole.filter(is_enough) {
+            Some(entry) => vec![Arc::clone(entry)],
+            None if call.tool == "Bash" => self.allow_line(call)?,
+            None => return None,
         };
         Some(Ruling { behavior: Behavior::Allow, rules })
     }
@@ -169,7 +167,8 @@ impl<T: AsRef<Permission>> RuleSet<T> {
 
     fn allow_line(&self, call: ToolUse<'_>) -> Option<Vec<Arc<T>>> {
         let mut rules: Vec<Arc<T>> = Vec::new();
-        for need in shell::needs(call.text("command"), call.cwd, call.anchors)? {
+        let Anchors { project, home, .. } = call.anchors;
+        for need in shell::needs(call.text("command"), call.cwd, project, home)? {
             let (found, is_optional) = match &need {
                 Need::Command { spellings, is_harmless } => {
                     let covers = |entry: &&Arc<T>| match &permission(entry).test {
@@ -181,7 +180,7 @@ impl<T: AsRef<Permission>> RuleSet<T> {
                 Need::File(access, path) => {
                     let tool = if *access == Access::Read { "Read" } else { "Edit" };
                     let path = ResolvedPath::new(path);
-                    if *access == Access::Write && path.is_protected(call.anchors.project) {
+                    if *access == Access::Write && path.is_protected(project) {
                         return None;
                     }
                     (self.allowing(tool).find(|entry| self.covers(entry, &path)), false)

@@ -239,6 +239,37 @@ fn allow_rules_must_cover_the_whole_line() {
 }
 
 #[test]
+fn a_doubt_counts_against_an_allow_rule() {
+    let rules = [
+        "allow Bash(git *)",
+        "allow Edit(src/**)",
+        "allow Edit(*.env)",
+        "allow WebFetch(domain:a.test)",
+        "allow mcp__a__b",
+    ];
+    let row = |tool, text: &str, wanted| {
+        (tool, json!({"command": text, "file_path": text, "url": text}), wanted)
+    };
+    let rows = [
+        row("Bash", "git commit -m 'a b' && git log", "allow"),
+        row("Bash", "git log && rm x", "-"),
+        row("Bash", "git log > x", "-"),
+        row("Bash", "git log $(git config x)", "-"),
+        row("Bash", "PAGER=x git log", "-"),
+        row("Bash", "sudo git log", "-"),
+        row("Bash", "'git log'", "-"),
+        row("Edit", "src/a.ts", "allow"),
+        row("Edit", "src/../a.ts", "-"),
+        row("Edit", "../P/src/a.ts", "-"),
+        row("Edit", "../out/.env", "-"),
+        row("WebFetch", "https://a.test/", "allow"),
+        row("WebFetch", "no address", "-"),
+        row("mcp__a__b", "x", "allow"),
+    ];
+    assert_rows(&rules, &rows);
+}
+
+#[test]
 fn deny_rules_follow_the_shells_everyday_syntax() {
     let rules = [
         "deny Read(src/a.rs)",

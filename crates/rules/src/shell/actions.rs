@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::shell::files::{Access, absolute, expand_glob, operands, redirected};
+use crate::shell::word::{as_written, tokens};
 use crate::shell::wrapper::{self, Inner};
 use crate::shell::{Command, Line, Part, Pattern, Word, parse};
 
@@ -125,8 +126,8 @@ impl<'a> Actions<'a> {
             for command in &line.commands {
                 let words: Vec<_> = command.words.iter().flat_map(fill).collect();
                 let here = folders.last().map(|(_, here)| here.clone()).unwrap_or_default();
-                if !command.assignment_words.is_empty() {
-                    let all = command.assignment_words.iter().chain(&words);
+                if !command.assignments.is_empty() {
+                    let all = command.assignments.iter().chain(&words);
                     self.commands.push(all.map(value).collect::<Vec<_>>().join(" "));
                 }
                 self.add_command(&words, &here, depth);
@@ -154,7 +155,7 @@ impl<'a> Actions<'a> {
         let values: Vec<_> = words.iter().map(value).collect();
         let mut texts: Vec<_> = values.iter().map(String::as_str).collect();
         self.commands.push(texts.join(" "));
-        self.commands.push(words.iter().map(|it| it.source.as_str()).collect::<Vec<_>>().join(" "));
+        self.commands.push(as_written(words));
         let program = program_name(texts[0]);
         texts[0] = program;
         self.commands.push(texts.join(" "));
@@ -214,13 +215,6 @@ impl<'a> Actions<'a> {
     }
 }
 
-/// The words of a text, whatever its quotes and operators mean.
-pub(super) fn tokens(text: &str) -> Vec<String> {
-    let plain = text.replace("\\\n", "").replace(['\\', '\'', '"'], "").replace(":-", " ");
-    let words = plain.split(|c: char| c.is_whitespace() || ";&|()<>`{},=$".contains(c));
-    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
-
 fn program_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
@@ -237,7 +231,7 @@ fn variables(line: &Line) -> Variables {
         let is_declaration =
             command.words.first().is_some_and(|it| DECLARERS.contains(&&*it.source));
         let declared = command.words.iter().filter(|_| is_declaration);
-        given.extend(command.assignment_words.iter().chain(declared).map(|word| (word, None)));
+        given.extend(command.assignments.iter().chain(declared).map(|word| (word, None)));
     }
     given.extend(line.loop_values.iter().map(|(name, word)| (word, Some(name.as_str()))));
     given.sort_by_key(|(word, _)| word.span.start);

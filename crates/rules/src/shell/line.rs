@@ -27,10 +27,8 @@ pub struct Line {
 /// A program or builtin with its arguments. A bare assignment is a command with no words.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {
-    /// The names of the variables that are set before the first word.
-    pub assignments: Vec<String>,
-    /// Those assignments whole, each as one word.
-    pub assignment_words: Vec<Word>,
+    /// Each `NAME=value` before the first word.
+    pub assignments: Vec<Word>,
     /// The name, then the arguments.
     pub words: Vec<Word>,
     /// Whether it stands inside `$( )` or backticks.

@@ -19,6 +19,6 @@ pub(crate) use files::{Access, absolute};
 pub use line::{Command, Line, Redirection};
 pub(crate) use needs::{Need, needs};
 pub use parse::parse;
+pub(crate) use rule::Pattern;
 pub use rule::rule_fires;
-pub(crate) use rule::{Pattern, rule_surely_covers};
 pub use word::{Part, Word, quote};

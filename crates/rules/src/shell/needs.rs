@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::path::ResolvedPath;
-use crate::rule::Anchors;
 use crate::shell::files::{Access, absolute, operands, redirected};
+use crate::shell::word::as_written;
 use crate::shell::wrapper::{self, Inner};
 use crate::shell::{Command, Word, parse, quote};
 
@@ -41,12 +41,12 @@ pub(crate) enum Need {
 }
 
 /// `None` means that no rule with a pattern can allow the line, since what it does is not certain.
-pub(crate) fn needs(line: &str, cwd: &Path, anchors: Anchors<'_>) -> Option<Vec<Need>> {
+pub(crate) fn needs(line: &str, cwd: &Path, project: &Path, home: &Path) -> Option<Vec<Need>> {
     let line = parse(line);
     if line.is_unsure || !line.operators.iter().all(|it| OPERATORS.contains(&it.as_str())) {
         return None;
     }
-    let project = ResolvedPath::new(anchors.project);
+    let project = ResolvedPath::new(project);
     let is_inside = |path: &Path| ResolvedPath::new(path).is_below(&project);
     // A `cd` may fail or be skipped, so each folder so far stays possible.
     let mut folders = vec![cwd.to_owned()];
@@ -62,7 +62,7 @@ pub(crate) fn needs(line: &str, cwd: &Path, anchors: Anchors<'_>) -> Option<Vec<
             ("cd" | "pushd" | "popd", _) => return None,
             _ => operands(program, arguments).into_iter().map(|(_, path)| path).collect(),
         };
-        let from_each = |path| folders.iter().map(move |it| absolute(path, it, anchors.home));
+        let from_each = |path| folders.iter().map(move |it| absolute(path, it, home));
         let paths: Vec<_> = paths.iter().map(String::as_str).flat_map(from_each).collect();
         let is_harmless = HARMLESS.contains(&program)
             && command.assignments.is_empty()
@@ -77,7 +77,7 @@ pub(crate) fn needs(line: &str, cwd: &Path, anchors: Anchors<'_>) -> Option<Vec<
     }
     for (access, target) in line.redirections.iter().filter_map(redirected) {
         let target = value(target).filter(|_| !target.has_glob())?;
-        let paths = folders.iter().map(|folder| absolute(&target, folder, anchors.home));
+        let paths = folders.iter().map(|folder| absolute(&target, folder, home));
         let needed = paths.filter(|path| access == Access::Write || !is_inside(path));
         needs.extend(needed.map(|path| Need::File(access, path)));
     }
@@ -86,7 +86,7 @@ pub(crate) fn needs(line: &str, cwd: &Path, anchors: Anchors<'_>) -> Option<Vec<
 
 /// A word's value, if it has no expansion but that of the home folder.
 fn value(word: &Word) -> Option<String> {
-    word.expand(|name| (name == "HOME").then(|| "~".to_owned())).filter(|_| !word.has_braces())
+    word.literal_with_tilde().filter(|_| !word.has_braces())
 }
 
 /// The command as it is written and as the shell reads it, with and without plain wrappers.
@@ -94,11 +94,13 @@ fn spellings(command: &Command) -> Option<Vec<String>> {
     let spell = |words: &[Word]| {
         let values: Vec<_> =
             words.iter().map(|it| Some(quote(&value(it)?))).collect::<Option<_>>()?;
-        let sources: Vec<_> = words.iter().map(|word| word.source.as_str()).collect();
-        Some([values.join(" "), sources.join(" ")])
+        Some([values.join(" "), as_written(words)])
     };
-    let mut all = Vec::from(spell(&[&command.assignment_words[..], &command.words].concat())?);
-    if !command.assignments.iter().all(|name| PLAIN_VARIABLES.contains(&name.as_str())) {
+    let mut all = Vec::from(spell(&[&command.assignments[..], &command.words].concat())?);
+    let sets_a_plain_variable = |word: &Word| {
+        word.source.split(['+', '=']).next().is_some_and(|name| PLAIN_VARIABLES.contains(&name))
+    };
+    if !command.assignments.iter().all(sets_a_plain_variable) {
         return Some(all);
     }
     let mut words = command.words.as_slice();

@@ -1,8 +1,8 @@
 //! Whether a `Bash(…)` rule covers a command line, as Claude Code 2.1.358 decides it for `if`.
 
-use crate::shell::actions::tokens;
+use crate::shell::word::{as_written, tokens};
 use crate::shell::wrapper::{self, Inner};
-use crate::shell::{Command, Part, Word, parse, quote};
+use crate::shell::{Part, Word, parse};
 use crate::wildcard::wildcard_matches;
 
 /// More wrappers than this around one command count as unknown.
@@ -23,22 +23,6 @@ pub fn rule_fires(pattern: &str, line: &str) -> bool {
     line.is_unsure
         || (line.has_open_expansion && !pattern.names_only_a_command())
         || line.commands.iter().any(|command| pattern.fires_on(&command.words))
-}
-
-/// Whether `Bash(PATTERN)` matches each command of `line`, and the line does nothing else: it has
-/// no assignment, redirection or expansion. A wrapper such as `sudo` must itself be in the pattern.
-pub(crate) fn rule_surely_covers(pattern: &str, line: &str) -> bool {
-    let (pattern, line) = (Pattern::new(pattern), parse(line));
-    let matches = |command: &Command| {
-        let words: Option<Vec<_>> =
-            command.words.iter().map(|word| Some(quote(&word.fixed()?))).collect();
-        command.assignments.is_empty() && words.is_some_and(|it| pattern.matches(&it.join(" ")))
-    };
-    !line.is_unsure
-        && !line.commands.is_empty()
-        && line.redirections.is_empty()
-        && line.operators.iter().all(|it| matches!(it.as_str(), "&&" | "||" | ";" | "|"))
-        && line.commands.iter().all(matches)
 }
 
 /// The pattern of a Bash rule.
@@ -107,16 +91,12 @@ impl Pattern {
             {
                 return true;
             }
-            let values =
-                words.iter().map(|word| word.literal().unwrap_or_else(|| unexpanded(word)));
-            let sources = words.iter().map(|word| word.source.clone());
+            let value = |word: &Word| word.literal_with_tilde().unwrap_or(word.source.clone());
             // A rule may itself be written with quotes: `git commit -m "wip*`.
-            if self.matches(&values.collect::<Vec<_>>().join(" "))
-                || self.matches(&sources.collect::<Vec<_>>().join(" "))
+            if self.matches(&words.iter().map(value).collect::<Vec<_>>().join(" "))
+                || self.matches(&as_written(words))
+                || (!self.names_only_a_command() && self.may_match_once_expanded(words))
             {
-                return true;
-            }
-            if !self.names_only_a_command() && self.may_match_once_expanded(words) {
                 return true;
             }
             match wrapper::inner(words) {
@@ -163,10 +143,4 @@ impl Pattern {
                 || (self.takes_arguments && rest.contains(&format!("{last} ")))
         })
     }
-}
-
-/// A word with a tilde, as a rule would spell it.
-fn unexpanded(word: &Word) -> String {
-    word.expand(|name| (name == "HOME").then(|| "~".to_owned()))
-        .unwrap_or_else(|| word.source.clone())
 }

@@ -41,6 +41,11 @@ impl Word {
         values.collect()
     }
 
+    /// The value with `~` for the home folder, as a rule spells it, if it has no other expansion.
+    pub(super) fn literal_with_tilde(&self) -> Option<String> {
+        self.expand(|name| (name == "HOME").then(|| "~".to_owned()))
+    }
+
     /// Whether an expansion stands outside quotes, so that a space in its value splits the word.
     pub fn has_unquoted_expansion(&self) -> bool {
         self.parts.iter().any(|part| {
@@ -81,6 +86,18 @@ impl Word {
             _ => self.parts.push(Part::Text { text: more.to_owned(), quoted }),
         }
     }
+}
+
+/// The words as they were written, with one space between them.
+pub(super) fn as_written(words: &[Word]) -> String {
+    words.iter().map(|word| word.source.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The words of a text, whatever its quotes and operators mean.
+pub(super) fn tokens(text: &str) -> Vec<String> {
+    let plain = text.replace("\\\n", "").replace(['\\', '\'', '"'], "").replace(":-", " ");
+    let words = plain.split(|c: char| c.is_whitespace() || ";&|()<>`{},=$".contains(c));
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// Writes `word` so that a POSIX shell reads it back as one word. A plain word is unchanged.

@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use crate::shell::{Command, Line};
+use crate::shell::{Command, Line, Word};
 
 const MAX_BYTES: usize = 64 * 1024;
 /// A list nests once for each `&&`, so this bounds its length too.
@@ -88,11 +88,11 @@ impl<'a> Walk<'a> {
             | "if_statement"
             | "elif_clause"
             | "else_clause"
+            | "for_statement"
             | "while_statement"
             | "do_group"
             | "redirected_statement"
             | "command_substitution" => self.group(node),
-            "for_statement" => self.for_loop(node),
             "compound_statement"
             | "function_definition"
             | "case_statement"
@@ -121,20 +121,8 @@ impl<'a> Walk<'a> {
         let children = children(node);
         self.doubt_unless_gaps(&children, is_blank);
         for child in children {
-            if child.is_named() {
-                self.statement(child);
-            } else {
-                self.operator(child);
-            }
-        }
-    }
-
-    fn for_loop(&mut self, node: Node<'_>) {
-        let name = node.child_by_field_name("variable").map_or("", |name| self.text(name));
-        let children = children(node);
-        self.doubt_unless_gaps(&children, is_blank);
-        for child in children {
-            if words::is_word(child.kind()) {
+            if node.kind() == "for_statement" && words::is_word(child.kind()) {
+                let name = node.child_by_field_name("variable").map_or("", |name| self.text(name));
                 let values = self.words(&[child]);
                 self.line.loop_values.extend(values.into_iter().map(|it| (name.to_owned(), it)));
             } else if child.is_named() {
@@ -165,9 +153,7 @@ impl<'a> Walk<'a> {
         for &node in nodes {
             match node.kind() {
                 "variable_assignment" if word_nodes.is_empty() => {
-                    let name = node.child_by_field_name("name").map_or("", |name| self.text(name));
-                    command.assignments.push(name.to_owned());
-                    command.assignment_words.extend(self.words(&[node]));
+                    command.assignments.extend(self.words(&[node]));
                 }
                 "file_redirect" | "herestring_redirect" => {
                     command.words.extend(self.words(&std::mem::take(&mut word_nodes)));
@@ -178,7 +164,7 @@ impl<'a> Walk<'a> {
         }
         command.words.extend(self.words(&word_nodes));
         // The grammar reads `time { a; }` and `coproc a` as plain commands.
-        let is_keyword = |word: &crate::shell::Word| KEYWORDS.contains(&word.source.as_str());
+        let is_keyword = |word: &Word| KEYWORDS.contains(&word.source.as_str());
         let mut leading = command.words.iter().skip_while(|word| word.source == "time");
         self.doubt_if(leading.next().is_some_and(is_keyword));
         self.line.commands.push(command);
@@ -207,7 +193,7 @@ impl<'a> Walk<'a> {
         self.doubt_if(!starts_word || before.ends_with("\\ "));
     }
 
-    fn add_to_last_command(&mut self, arguments: Vec<crate::shell::Word>) {
+    fn add_to_last_command(&mut self, arguments: Vec<Word>) {
         let level = self.in_substitution;
         match self.line.commands.iter_mut().rfind(|command| command.in_substitution == level) {
             Some(command) => command.words.extend(arguments),
