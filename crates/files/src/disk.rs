@@ -11,7 +11,7 @@ use crate::finding::{Finding, Location};
 use crate::shortage::is_shortage;
 
 /// The largest configuration file that is read.
-pub const SIZE_LIMIT: u64 = 4 * 1024 * 1024;
+const SIZE_LIMIT: u64 = 4 * 1024 * 1024;
 
 /// A file's text, or `None` for a file that does not exist.
 pub type Contents = Option<Arc<str>>;
@@ -137,6 +137,10 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// Whether nothing exists at `path`. A file that exists but cannot be reached is not missing.
 pub fn is_missing(path: &Path) -> bool {
     fs::metadata(path).is_err_and(|error| is_absent(&error))
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "md")
 }
 
 /// Reads a file that a person wrote. A byte order mark chooses the encoding and is dropped, and a

@@ -31,11 +31,8 @@ impl Environment {
     /// The same with more variables, which win.
     #[must_use]
     pub fn with(&self, more: &BTreeMap<String, String>) -> Self {
-        self.0
-            .iter()
-            .map(|(name, value)| (&**name, &**value))
-            .chain(more.iter().map(|(name, value)| (name.as_ref(), value.as_ref())))
-            .collect()
+        let more = more.iter().map(|(name, value)| (name.into(), value.into()));
+        self.0.clone().into_iter().chain(more).collect()
     }
 
     /// The folders of the PATH.

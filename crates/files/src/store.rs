@@ -7,8 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::private::{create_private_folder, private_file};
@@ -60,14 +60,16 @@ pub fn from_json<T: DeserializeOwned>(
     serde_json::from_value(value).map_err(damaged)
 }
 
+/// A JSON object with a `version` before its own keys.
+#[derive(Serialize, Deserialize)]
+pub struct Versioned<T> {
+    pub version: u64,
+    #[serde(flatten)]
+    pub content: T,
+}
+
 /// The JSON object of `content`, with `version` as its first key.
 pub fn to_json(content: &impl Serialize, version: u64) -> io::Result<Vec<u8>> {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        version: u64,
-        #[serde(flatten)]
-        content: T,
-    }
     Ok(serde_json::to_vec_pretty(&Versioned { version, content })?)
 }
 

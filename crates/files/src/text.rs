@@ -1,7 +1,7 @@
 //! Making other people's text safe and short enough to show.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::Display;
 
 use sha2::{Digest, Sha256};
 
@@ -10,25 +10,19 @@ pub const REMINDER_TAG: &str = "system-reminder";
 
 /// Spells out whatever could drive a terminal or reorder what it shows. Lines and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    escape(text, |character| is_unsafe(character) && !matches!(character, '\n' | '\t'))
+    let needs_escape = |character| is_unsafe(character) && !matches!(character, '\n' | '\t');
+    escape(text, needs_escape, char::escape_default)
 }
 
 /// Like [`printable`], and on one line, so that the text cannot pose as another entry of a list.
 pub fn one_line(text: &str) -> Cow<'_, str> {
-    escape(text, is_unsafe)
+    escape(text, is_unsafe, char::escape_default)
 }
 
 /// The same JSON, with escapes for what JSON allows in a string and a terminal may obey.
 pub fn printable_json(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for character in json.chars() {
-        if character > '~' && is_unsafe(character) {
-            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
+    let needs_escape = |character| character > '~' && is_unsafe(character);
+    escape(json, needs_escape, |character| format!("\\u{:04x}", u32::from(character))).into_owned()
 }
 
 /// Escapes reminder tags, so that text cannot close its reminder or open another.
@@ -69,14 +63,18 @@ fn is_unsafe(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
+fn escape<T: Display>(
+    text: &str,
+    needs_escape: impl Fn(char) -> bool,
+    spell: fn(char) -> T,
+) -> Cow<'_, str> {
     if !text.contains(&needs_escape) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);
     for character in text.chars() {
         if needs_escape(character) {
-            escaped.extend(character.escape_default());
+            escaped.push_str(&spell(character).to_string());
         } else {
             escaped.push(character);
         }

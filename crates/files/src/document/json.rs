@@ -37,7 +37,7 @@ pub fn parse_json(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Optio
         Ok::<_, ParseError>(parsed)
     });
     let root = match parsed {
-        Ok(Some(value)) => Builder { lines: &lines, findings }.node(value, 0)?,
+        Ok(Some(value)) => node(value, 0, &lines, findings)?,
         Ok(None) => Node { shape: Shape::Object(Vec::new()), span: 0..0 },
         Err(error) => {
             findings.push(Finding::error(
@@ -86,48 +86,40 @@ fn span(range: jsonc_parser::common::Range) -> Range<usize> {
     range.start..range.end
 }
 
-struct Builder<'a> {
-    lines: &'a Lines,
-    findings: &'a mut Vec<Finding>,
-}
-
-impl Builder<'_> {
-    fn node(&mut self, value: ast::Value<'_>, depth: usize) -> Option<Node> {
-        let span = span(value.range());
-        if depth > DEPTH_LIMIT {
-            self.findings.push(Finding::error(
-                "nested-too-deep",
-                self.lines.locate(span),
-                format!("nested deeper than {DEPTH_LIMIT} levels, so this file is not loaded"),
-                "Flatten this value",
-            ));
-            return None;
-        }
-        let shape = match value {
-            ast::Value::StringLit(text) => Shape::Scalar(text.value.into()),
-            ast::Value::NumberLit(number) => {
-                Shape::Scalar(number.value.parse().map_or(Value::Null, Value::Number))
-            }
-            ast::Value::BooleanLit(flag) => Shape::Scalar(flag.value.into()),
-            ast::Value::NullKeyword(_) => Shape::Scalar(Value::Null),
-            ast::Value::Array(list) => {
-                let items = list.elements.into_iter().map(|item| self.node(item, depth + 1));
-                Shape::List(items.collect::<Option<_>>()?)
-            }
-            ast::Value::Object(object) => Shape::Object(self.members(object, depth)?),
-        };
-        Some(Node { shape, span })
+/// `None` means that the value is nested too deeply, which `findings` is told.
+fn node(
+    value: ast::Value<'_>,
+    depth: usize,
+    lines: &Lines,
+    findings: &mut Vec<Finding>,
+) -> Option<Node> {
+    let whole = span(value.range());
+    if depth > DEPTH_LIMIT {
+        let message =
+            format!("nested deeper than {DEPTH_LIMIT} levels, so this file is not loaded");
+        let remedy = "Flatten this value";
+        findings.push(Finding::error("nested-too-deep", lines.locate(whole), message, remedy));
+        return None;
     }
-
-    fn members(&mut self, object: ast::Object<'_>, depth: usize) -> Option<Vec<Member>> {
-        let mut members = Vec::new();
-        for property in object.properties {
-            members.push(Member {
-                key_span: span(property.name.range()),
-                key: property.name.into_string(),
-                value: self.node(property.value, depth + 1)?,
-            });
+    let mut inner = |value| node(value, depth + 1, lines, findings);
+    let shape = match value {
+        ast::Value::StringLit(text) => Shape::Scalar(text.value.into()),
+        ast::Value::NumberLit(number) => {
+            Shape::Scalar(number.value.parse().map_or(Value::Null, Value::Number))
         }
-        Some(without_repeats(members, self.lines, self.findings))
-    }
+        ast::Value::BooleanLit(flag) => Shape::Scalar(flag.value.into()),
+        ast::Value::NullKeyword(_) => Shape::Scalar(Value::Null),
+        ast::Value::Array(list) => {
+            Shape::List(list.elements.into_iter().map(inner).collect::<Option<_>>()?)
+        }
+        ast::Value::Object(object) => {
+            let members =
+                object.properties.into_iter().map(|ast::ObjectProp { name, value, .. }| {
+                    let key_span = span(name.range());
+                    Some(Member { key: name.into_string(), key_span, value: inner(value)? })
+                });
+            Shape::Object(without_repeats(members.collect::<Option<_>>()?, lines, findings))
+        }
+    };
+    Some(Node { shape, span: whole })
 }

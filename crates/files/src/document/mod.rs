@@ -1,4 +1,7 @@
 //! Parsed JSON and YAML frontmatter, with the position of every value for error messages.
+//!
+//! Hooks are read by [`parse_json`] and [`parse_frontmatter`]. [`FlatDocument`] is for the headers
+//! that are often not valid YAML, and of which only a text or a list is wanted.
 
 mod flat;
 mod frontmatter;
@@ -19,7 +22,7 @@ pub use frontmatter::parse_frontmatter;
 pub use json::{parse_json, parse_loose_json};
 
 /// The deepest nesting of lists and objects that a file may have.
-pub const DEPTH_LIMIT: usize = 64;
+const DEPTH_LIMIT: usize = 64;
 /// The most values that a file may have. Parsed, each takes a hundred times its size.
 const VALUE_LIMIT: usize = 100_000;
 
@@ -88,6 +91,16 @@ impl Node {
     /// A list's items, or else this alone.
     pub fn one_or_many(&self) -> &[Node] {
         self.items().unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// The items of the list under `key`. Anything else there, or nothing, has none.
+    pub fn items_of(&self, key: &str) -> &[Node] {
+        self.get(key).and_then(Node::items).unwrap_or_default()
+    }
+
+    /// The string under `key`.
+    pub fn text_of(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
     }
 
     pub fn scalar(&self) -> Option<&Value> {
