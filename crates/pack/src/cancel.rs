@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::Project;
 use crate::file::resolved;
 use crate::state::mode::Run;
-use crate::state::parked::{self, Cause, Parked, ParkedRuns};
+use crate::state::parked::{self, Cause, Parked};
 
 /// Stops the modes of one session, or of all the project's, and returns what became of each.
 ///
@@ -48,8 +48,6 @@ pub fn from_terminal(project: &Project, session_id: Option<&str>) -> Result<Vec<
 pub fn discard_parked(project: &Project, session_id: Option<&str>) -> Result<Vec<String>> {
     let mut chosen = project.store.parked()?;
     chosen.retain(|parked| session_id.is_none_or(|id| parked.session == id));
-    project.store.update(parked::FILE, |file: &mut ParkedRuns| {
-        file.runs.retain(|run| !chosen.contains(run))
-    })?;
+    project.store.update(&parked::FILE, |file| file.runs.retain(|run| !chosen.contains(run)))?;
     Ok(chosen.iter().map(Parked::summary).collect())
 }

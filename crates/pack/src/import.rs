@@ -12,24 +12,18 @@ use hookrig_files::store::Durability;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::state::Record;
-use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
-use crate::state::usage::{self, Usage};
 use crate::state::wiki::{Page, page_name};
+use crate::state::{JsonFile, memory, usage};
 use crate::{Project, file, fingerprint, text};
 
 const SOURCES: [&str; 3] = ["notepad.md", "project-memory.json", "wiki"];
-const IMPORTS_FILE: &str = "imports.json";
+const IMPORTS_FILE: JsonFile<Imports> = JsonFile::new("imports.json", Durability::Unsynced);
 
 /// The folders that have been imported, by the fingerprints of their paths.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Imports {
     folders: BTreeSet<String>,
-}
-
-impl Record for Imports {
-    const DURABILITY: Durability = Durability::Unsynced;
 }
 
 fn key(folder: &Path) -> String {
@@ -41,8 +35,8 @@ pub(crate) fn is_pending(folder: &Path, project: &Project) -> bool {
     SOURCES.iter().any(|name| folder.join(name).exists())
         && project
             .store
-            .read(IMPORTS_FILE)
-            .is_ok_and(|imports: Imports| !imports.folders.contains(&key(folder)))
+            .read(&IMPORTS_FILE)
+            .is_ok_and(|imports| !imports.folders.contains(&key(folder)))
 }
 
 /// How many things were new, and what could not be read.
@@ -90,9 +84,7 @@ pub fn from(folder: &Path, project: &Project) -> Result<Imported> {
     left.sort();
     left.extend(unused_keys(&memory));
     if problems.is_empty() {
-        project
-            .store
-            .update(IMPORTS_FILE, |imports: &mut Imports| imports.folders.insert(key(folder)))?;
+        project.store.update(&IMPORTS_FILE, |imports| imports.folders.insert(key(folder)))?;
     }
     Ok(Imported { notes, memories, pages, problems, left })
 }
@@ -160,7 +152,7 @@ fn import_notepad(path: &Path, project: &Project) -> Result<usize> {
             entry.extend([line, "\n"]);
         }
     }
-    project.store.update(notepad::FILE, |notepad: &mut Notepad| {
+    project.store.update(&notepad::FILE, |notepad| {
         let mut add = |(section, entry): &(Section, String)| match section {
             Section::Priority => notepad.add_priority(entry, Notepad::add_manual),
             Section::Working => notepad.add_working(entry),
@@ -187,7 +179,7 @@ fn is_time(text: &str) -> bool {
 fn import_memory(path: &Path, project: &Project) -> Result<usize> {
     let old = Value::Object(file::read_object(path)?);
     let items = |list: &str| old[list].as_array().into_iter().flatten();
-    let remembered = project.store.update(memory::FILE, |memory: &mut Memory| {
+    let remembered = project.store.update(&memory::FILE, |memory| {
         let notes = items("customNotes").filter_map(|item| item["content"].as_str());
         let mut count = notes.filter(|text| notepad::add(&mut memory.notes, text)).count();
         for item in items("userDirectives") {
@@ -210,7 +202,7 @@ fn import_memory(path: &Path, project: &Project) -> Result<usize> {
         }
         count
     })?;
-    project.store.update(usage::FILE, |usage: &mut Usage| {
+    project.store.update(&usage::FILE, |usage| {
         let mut count = remembered;
         for item in items("hotPaths") {
             if let Some(path) =

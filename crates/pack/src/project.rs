@@ -84,5 +84,5 @@ fn store_named_for(machine: &Machine, checkout: &Path) -> Store {
     let name: String =
         name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(40).collect();
     let folder = format!("{name}-{}", fingerprint::of(checkout.as_os_str().as_encoded_bytes()));
-    Store::new(machine.state().join("projects").join(folder))
+    Store { folder: machine.state().join("projects").join(folder) }
 }

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use crate::config::Config;
 use crate::feature::{Feature, Switches};
-use crate::state::memory::{self, Memory};
 use crate::state::mode::Run;
-use crate::state::notepad::{self, Notepad};
 use crate::state::session::SessionState;
-use crate::state::usage::{self, Usage};
+use crate::state::{memory, notepad, usage};
 use crate::{Project, approval, file, import, text};
 
 /// The project's state, as labelled values. They may hold any character.
@@ -51,7 +49,7 @@ pub fn report(project: &Project) -> Vec<(&'static str, String)> {
                 .map(|subagent| ("subagent", format!("{} in session {id}", subagent.agent_type))),
         );
     }
-    let notepad = store.read(notepad::FILE).map(|notepad: Notepad| {
+    let notepad = store.read(&notepad::FILE).map(|notepad| {
         format!(
             "priority {}, working {}, permanent {}",
             usize::from(!notepad.priority.is_empty()),
@@ -59,7 +57,7 @@ pub fn report(project: &Project) -> Vec<(&'static str, String)> {
             notepad.manual.len()
         )
     });
-    let memory = store.read(memory::FILE).map(|memory: Memory| {
+    let memory = store.read(&memory::FILE).map(|memory| {
         format!("directives {}, notes {}", memory.directives.len(), memory.notes.len())
     });
     for (label, row) in [("notepad", notepad), ("memory", memory)] {
@@ -80,7 +78,7 @@ pub fn report(project: &Project) -> Vec<(&'static str, String)> {
     let unreadable =
         store.names_in("sessions", ".json").into_iter().filter_map(|id| store.session(&id).err());
     let unreadable = unreadable
-        .chain(store.read::<Usage>(usage::FILE).err())
+        .chain(store.read(&usage::FILE).err())
         .chain(pages.iter().filter_map(|name| store.page(name).err()));
     rows.extend(unreadable.map(|error| ("problem", format!("{error:#}"))));
     rows.extend(

@@ -9,8 +9,7 @@ use super::before_tool::changes_files;
 use super::{HookContext, own_tool, rules, subagents};
 use crate::feature::Feature;
 use crate::state::session::{SessionState, Todo};
-use crate::state::usage::{self, Usage};
-use crate::state::{MINUTE, age, now, push_recent, wiki};
+use crate::state::{MINUTE, age, now, push_recent, usage, wiki};
 use crate::{fingerprint, text};
 
 const FAILURES_BEFORE_SPEAKING: u32 = 5;
@@ -129,14 +128,12 @@ fn follow_todos(state: &mut SessionState, call: &ToolCall, response: &Value) {
 fn learn(ctx: &HookContext<'_>, call: &ToolCall, file: Option<&str>) -> Result<()> {
     let store = &ctx.project.store;
     match (file, call.tool()) {
-        (Some(file), _) => {
-            store.update(usage::FILE, |usage: &mut Usage| usage.hot_paths.add(file, 1))
-        }
+        (Some(file), _) => store.update(&usage::FILE, |usage| usage.hot_paths.add(file, 1)),
         // A command that was sent to the background has not succeeded yet.
         (_, Tool::Bash { command, .. })
             if call.input["run_in_background"] != true && is_worth_learning(command) =>
         {
-            store.update(usage::FILE, |usage: &mut Usage| {
+            store.update(&usage::FILE, |usage| {
                 usage.working_commands.add(command.trim(), 1);
             })
         }

@@ -6,9 +6,8 @@ use hookrig_protocol::{Answer, Input};
 
 use super::HookContext;
 use crate::feature::Feature;
-use crate::state::memory::{self, Memory};
-use crate::state::now;
 use crate::state::session::{Checkpoint, SessionState};
+use crate::state::{memory, now};
 use crate::text;
 
 const MAX_CHARS: usize = 1200;
@@ -26,7 +25,7 @@ pub(super) fn checkpoint(
         ctx.run(Feature::WikiPreCompact, || Ok(latest("Wiki pages in use", &state.wiki_pages)));
     // The rest of the memory is given at every start, so this holds only what the session added.
     let learned = ctx.run(Feature::ProjectMemoryPrecompact, || {
-        let memory: Memory = ctx.project.store.read(memory::FILE)?;
+        let memory = ctx.project.store.read(&memory::FILE)?;
         let is_new = |written| state.started.is_some_and(|started| written >= started);
         let notes =
             memory.directives.iter().chain(&memory.notes).filter(|note| is_new(note.written));

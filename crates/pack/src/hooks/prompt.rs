@@ -7,11 +7,10 @@ use hookrig_protocol::{Answer, Input};
 use super::{HookContext, or_report, skills, telling_user};
 use crate::feature::Feature;
 use crate::keywords::{self, Action, Found};
-use crate::state::memory::{self, Memory};
 use crate::state::mode::{self, Mode, Run, Until};
 use crate::state::parked::Cause;
 use crate::state::session::{Offer, SessionState};
-use crate::state::{notepad, now};
+use crate::state::{memory, notepad, now};
 use crate::{plugin, text, transcript};
 
 const MAX_ECHO_CHARS: usize = 1200;
@@ -247,9 +246,9 @@ fn remember(ctx: &HookContext<'_>, prompt: &str, reply: &mut Reply) -> Result<()
         ));
         return Ok(());
     }
-    ctx.project.store.update(memory::FILE, |memory: &mut Memory| {
-        notepad::add(&mut memory.directives, directive)
-    })?;
+    ctx.project
+        .store
+        .update(&memory::FILE, |memory| notepad::add(&mut memory.directives, directive))?;
     reply
         .to_user
         .push(format!("saved for every session in this project: {}", text::line(directive, 120)));

@@ -8,9 +8,8 @@ use hookrig_protocol::{Answer, Event, Input};
 
 use super::{HookContext, SetupTask, or_report, prompt, telling_user, timeout};
 use crate::feature::Feature;
-use crate::state::memory::{self, Memory};
 use crate::state::notepad::{self, Notepad};
-use crate::state::{DAY, age, usage};
+use crate::state::{DAY, age, memory, usage};
 use crate::{text, transcript};
 
 const BUDGET_CHARS: usize = 6000;
@@ -53,11 +52,11 @@ pub(super) fn session_start(
     // A long task gets room of its own. The total stays below the 10,000 characters that agents pass on.
     let budget = BUDGET_CHARS + modes.chars().count().saturating_sub(1500).min(3800);
     let [priority, permanent, working] = ctx.run(Feature::SessionStart, || {
-        Ok(store.read::<Notepad>(notepad::FILE)?.sections(MAX_SHOWN_NOTE_CHARS))
+        Ok(store.read(&notepad::FILE)?.sections(MAX_SHOWN_NOTE_CHARS))
     });
     let [directives, summary, notes] = ctx.run(Feature::ProjectMemorySession, || {
-        let memory: Memory = store.read(memory::FILE)?;
-        let summary = memory.summary(&ctx.project.root, &or_report(store.read(usage::FILE)), 3);
+        let memory = store.read(&memory::FILE)?;
+        let summary = memory.summary(&ctx.project.root, &or_report(store.read(&usage::FILE)), 3);
         let summary = text::clip(&summary, MAX_SUMMARY_CHARS);
         Ok([memory.directives(MAX_SHOWN_NOTE_CHARS), summary, memory.notes(MAX_SHOWN_NOTE_CHARS)])
     });
@@ -93,7 +92,7 @@ fn run_setup(ctx: &HookContext<'_>, task: SetupTask, event: Event) -> Result<Str
             Ok(text::join(unusable.into_iter().chain(ctx.config().problems.clone()), "\n"))
         }
         SetupTask::Maintenance if ctx.is_on(Feature::SetupMaintenance) => {
-            Ok(match (store.prune_sessions(), store.update(notepad::FILE, Notepad::prune)?) {
+            Ok(match (store.prune_sessions(), store.update(&notepad::FILE, Notepad::prune)?) {
                 (0, 0) => String::new(),
                 (sessions, notes) => {
                     format!("pruned old state (sessions: {sessions}, working notes: {notes}).")

@@ -76,7 +76,7 @@ pub(super) fn save_notes(ctx: &HookContext<'_>, report: &str) -> Result<()> {
     if notes.is_empty() {
         return Ok(());
     }
-    ctx.project.store.update(notepad::FILE, |notepad: &mut Notepad| {
+    ctx.project.store.update(&notepad::FILE, |notepad| {
         for (kind, note) in notes {
             let note = text::clip(note, MAX_REMEMBERED_CHARS);
             if kind.trim().is_empty() {

@@ -3,9 +3,8 @@
 use anyhow::{Result, ensure};
 
 use super::{Arguments, Kind, Parameter, Tool, or_else};
-use crate::state::memory::{self, Memory};
-use crate::state::notepad::{self, MAX_PRIORITY_CHARS, Notepad};
-use crate::state::usage;
+use crate::state::notepad::{self, MAX_PRIORITY_CHARS};
+use crate::state::{memory, usage};
 use crate::{Project, text};
 
 const CONTENT: &[Parameter] = &[("content", Kind::Text)];
@@ -17,7 +16,7 @@ pub(super) const TOOLS: &[Tool] = &[
         description: "Read the project's notepad, which is restored at each session start and after compaction.",
         parameters: &[],
         run: |project, _| {
-            let sections = project.store.read::<Notepad>(notepad::FILE)?.sections(usize::MAX);
+            let sections = project.store.read(&notepad::FILE)?.sections(usize::MAX);
             Ok(or_else(text::join(sections, "\n\n"), "The notepad is empty."))
         },
     },
@@ -33,9 +32,7 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: CONTENT,
         run: |project, arguments| {
             let note = arguments.note("content")?;
-            project
-                .store
-                .update(notepad::FILE, |notepad: &mut Notepad| notepad.add_working(&note))?;
+            project.store.update(&notepad::FILE, |notepad| notepad.add_working(&note))?;
             Ok(SAVED.to_owned())
         },
     },
@@ -45,9 +42,7 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: CONTENT,
         run: |project, arguments| {
             let note = arguments.note("content")?;
-            project
-                .store
-                .update(notepad::FILE, |notepad: &mut Notepad| notepad.add_manual(&note))?;
+            project.store.update(&notepad::FILE, |notepad| notepad.add_manual(&note))?;
             Ok(SAVED.to_owned())
         },
     },
@@ -56,9 +51,9 @@ pub(super) const TOOLS: &[Tool] = &[
         description: "Read the project's stack, commands, directives and notes.",
         parameters: &[],
         run: |project, _| {
-            let memory: Memory = project.store.read(memory::FILE)?;
+            let memory = project.store.read(&memory::FILE)?;
             let sections = [
-                memory.summary(&project.root, &project.store.read(usage::FILE)?, 10),
+                memory.summary(&project.root, &project.store.read(&usage::FILE)?, 10),
                 memory.directives(usize::MAX),
                 memory.notes(usize::MAX),
             ];
@@ -82,9 +77,7 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: CONTENT,
         run: |project, arguments| {
             let note = arguments.note("content")?;
-            project.store.update(memory::FILE, |memory: &mut Memory| {
-                notepad::add(&mut memory.notes, &note)
-            })?;
+            project.store.update(&memory::FILE, |memory| notepad::add(&mut memory.notes, &note))?;
             Ok(SAVED.to_owned())
         },
     },
@@ -94,9 +87,9 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: &[("directive", Kind::Text)],
         run: |project, arguments| {
             let note = arguments.note("directive")?;
-            project.store.update(memory::FILE, |memory: &mut Memory| {
-                notepad::add(&mut memory.directives, &note)
-            })?;
+            project
+                .store
+                .update(&memory::FILE, |memory| notepad::add(&mut memory.directives, &note))?;
             Ok(SAVED.to_owned())
         },
     },
@@ -114,7 +107,7 @@ fn write_priority(project: &Project, arguments: &Arguments) -> Result<String> {
         note.chars().count() <= MAX_PRIORITY_CHARS,
         "the priority note holds {MAX_PRIORITY_CHARS} characters at most; shorten it"
     );
-    project.store.update(notepad::FILE, |notepad: &mut Notepad| {
+    project.store.update(&notepad::FILE, |notepad| {
         note.trim().clone_into(&mut notepad.priority);
     })?;
     Ok(SAVED.to_owned())
@@ -124,7 +117,7 @@ fn write_commands(project: &Project, arguments: &Arguments) -> Result<String> {
     let commands =
         arguments.values.keys().map(|purpose| Ok((purpose.clone(), arguments.required(purpose)?)));
     let commands: Vec<(String, String)> = commands.collect::<Result<_>>()?;
-    project.store.update(memory::FILE, |memory: &mut Memory| {
+    project.store.update(&memory::FILE, |memory| {
         memory.commands.extend(commands);
         memory.commands.retain(|_, command| !command.trim().is_empty());
     })?;
@@ -151,10 +144,10 @@ fn forget(project: &Project, arguments: &Arguments) -> Result<String> {
             list.retain(|note| note != chosen);
         }
     };
-    store.update(notepad::FILE, |notepad: &mut Notepad| {
+    store.update(&notepad::FILE, |notepad| {
         remove([&mut notepad.working, &mut notepad.manual]);
     })?;
-    store.update(memory::FILE, |memory: &mut Memory| {
+    store.update(&memory::FILE, |memory| {
         remove([&mut memory.notes, &mut memory.directives]);
     })?;
     Ok(format!("Forgot: {}", chosen.text))

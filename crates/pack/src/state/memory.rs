@@ -6,12 +6,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::notepad::{self, Note, Notepad};
+use super::notepad::{self, Note};
 use super::usage::Usage;
-use super::{Durability, Record, Store};
+use super::{Durability, JsonFile, Store};
 use crate::{stack, text};
 
-pub(crate) const FILE: &str = "memory.json";
+pub(crate) const FILE: JsonFile<Memory> = JsonFile::new("memory.json", Durability::Synced);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,10 +21,6 @@ pub(crate) struct Memory {
     /// The user's standing instructions.
     pub(crate) directives: Vec<Note>,
     pub(crate) notes: Vec<Note>,
-}
-
-impl Record for Memory {
-    const DURABILITY: Durability = Durability::Synced;
 }
 
 impl Memory {
@@ -62,7 +58,7 @@ impl Memory {
 impl Store {
     /// Every note and directive, of the notepad and of project memory.
     pub(crate) fn all_notes(&self) -> Result<Vec<Note>> {
-        let (notepad, memory): (Notepad, Memory) = (self.read(notepad::FILE)?, self.read(FILE)?);
+        let (notepad, memory) = (self.read(&notepad::FILE)?, self.read(&FILE)?);
         Ok([notepad.working, notepad.manual, memory.notes, memory.directives].concat())
     }
 }

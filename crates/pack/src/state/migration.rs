@@ -12,7 +12,7 @@ use super::memory::{self, Memory};
 use super::notepad::{self, Note, Notepad};
 use super::session::SessionState;
 use super::usage::{self, Usage};
-use super::{Durability, Record, Store};
+use super::{Durability, JsonFile, Record, Store};
 use crate::fingerprint;
 
 impl Store {
@@ -22,28 +22,13 @@ impl Store {
         }
         // One file that cannot be moved must not hold back the others.
         let mut outcomes = vec![
-            self.merge(old, notepad::FILE, merge_notepad),
-            self.merge(old, memory::FILE, merge_memory),
-            self.merge(old, usage::FILE, Usage::merge),
+            self.merge(old, &notepad::FILE, merge_notepad),
+            self.merge(old, &memory::FILE, merge_memory),
+            self.merge(old, &usage::FILE, Usage::merge),
         ];
         for name in old.names_in("sessions", ".json") {
-            outcomes.push(self.merge(
-                old,
-                &format!("sessions/{name}.json"),
-                |ours: &mut SessionState, mut theirs| {
-                    for run in &mut theirs.runs {
-                        run.checkout.get_or_insert_with(|| checkout.to_owned());
-                    }
-                    if *ours == SessionState::default() {
-                        *ours = theirs;
-                    } else {
-                        theirs
-                            .runs
-                            .retain(|run| !ours.runs.iter().any(|own| own.started == run.started));
-                        theirs.runs.into_iter().for_each(|run| ours.start(run));
-                    }
-                },
-            ));
+            let merge = |ours: &mut _, theirs| merge_session(ours, theirs, checkout);
+            outcomes.push(self.merge(old, &JsonFile::of_session(&name), merge));
         }
         outcomes.extend(old.page_names().iter().map(|name| self.move_page(old, name)));
         outcomes.into_iter().collect::<Result<()>>()?;
@@ -58,11 +43,11 @@ impl Store {
     fn merge<T: Record>(
         &self,
         old: &Self,
-        name: &str,
+        file: &JsonFile<T>,
         merge: impl FnOnce(&mut T, T),
     ) -> Result<()> {
-        old.update(name, |theirs: &mut T| {
-            self.update(name, |ours| merge(ours, theirs.clone())).map(|()| *theirs = T::default())
+        old.update(file, |theirs| {
+            self.update(file, |ours| merge(ours, theirs.clone())).map(|()| *theirs = T::default())
         })?
     }
 
@@ -83,6 +68,18 @@ impl Store {
     }
 }
 
+fn merge_session(ours: &mut SessionState, mut theirs: SessionState, checkout: &Path) {
+    for run in &mut theirs.runs {
+        run.checkout.get_or_insert_with(|| checkout.to_owned());
+    }
+    if *ours == SessionState::default() {
+        *ours = theirs;
+    } else {
+        theirs.runs.retain(|run| !ours.runs.iter().any(|own| own.started == run.started));
+        theirs.runs.into_iter().for_each(|run| ours.start(run));
+    }
+}
+
 fn merge_notes(ours: &mut Vec<Note>, mut theirs: Vec<Note>) {
     theirs.retain(|note| ours.iter().all(|own| own.text != note.text));
     ours.extend(theirs);
@@ -100,10 +97,8 @@ fn merge_memory(ours: &mut Memory, theirs: Memory) {
     merge_notes(&mut ours.notes, theirs.notes);
     for (purpose, command) in theirs.commands {
         if *ours.commands.entry(purpose.clone()).or_insert_with(|| command.clone()) != command {
-            notepad::add(
-                &mut ours.notes,
-                &format!("In one worktree the {purpose} command was `{command}`."),
-            );
+            let note = format!("In one worktree the {purpose} command was `{command}`.");
+            notepad::add(&mut ours.notes, &note);
         }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) mod wiki;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use hookrig_files::store::Durability;
-pub(crate) use store::{Record, Store};
+pub(crate) use store::{JsonFile, Record, Store};
 
 pub(crate) const MINUTE: u64 = 60_000;
 pub(crate) const HOUR: u64 = 60 * MINUTE;

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DAY, Durability, Record, age, now};
+use super::{DAY, Durability, JsonFile, age, now};
 use crate::text;
 
-pub(crate) const FILE: &str = "notepad.json";
+pub(crate) const FILE: JsonFile<Notepad> = JsonFile::new("notepad.json", Durability::Synced);
 pub(crate) const MAX_PRIORITY_CHARS: usize = 500;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,10 +38,6 @@ pub(crate) fn add(notes: &mut Vec<Note>, text: &str) -> bool {
 /// The notes as lines of at most `limit` characters, newest first.
 pub(crate) fn lines(notes: &[Note], limit: usize) -> impl Iterator<Item = String> {
     notes.iter().rev().map(move |note| text::line(&note.text, limit))
-}
-
-impl Record for Notepad {
-    const DURABILITY: Durability = Durability::Synced;
 }
 
 impl Notepad {

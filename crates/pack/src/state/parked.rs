@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::mode::{Mode, Run};
-use super::{Durability, Record, Store};
+use super::{Durability, JsonFile, Store};
 use crate::text;
 
-pub(crate) const FILE: &str = "parked.json";
+pub(crate) const FILE: JsonFile<ParkedRuns> = JsonFile::new("parked.json", Durability::Synced);
 /// The user stopped these on purpose, so only the latest are kept. All others are kept for good.
 const MAX_STOPPED_BY_USER: usize = 20;
 
@@ -16,10 +16,6 @@ const MAX_STOPPED_BY_USER: usize = 20;
 pub(crate) struct ParkedRuns {
     /// Latest last.
     pub(crate) runs: Vec<Parked>,
-}
-
-impl Record for ParkedRuns {
-    const DURABILITY: Durability = Durability::Synced;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,7 +96,7 @@ impl Store {
                 self.update_session(&id, |_| ())?;
             }
         }
-        Ok(self.read::<ParkedRuns>(FILE)?.runs)
+        Ok(self.read(&FILE)?.runs)
     }
 
     /// Moves a parked run into a session, with the other modes of its prompt, and returns them.
@@ -115,7 +111,7 @@ impl Store {
     ) -> Result<Vec<Run>> {
         self.parked()?;
         let lock = self.lock()?;
-        let parked = self.update_under(&lock, FILE, |file: &mut ParkedRuns| file.runs.clone())?;
+        let parked = self.update_under(&lock, &FILE, |file| file.runs.clone())?;
         let fitting = parked.iter().filter(|parked| {
             mode.is_none_or(|mode| parked.run.mode == mode)
                 && text::line(&parked.run.task, usize::MAX).contains(words)
@@ -138,7 +134,7 @@ impl Store {
                 state.start(run.clone());
             }
         })?;
-        self.update_under(&lock, FILE, |file: &mut ParkedRuns| {
+        self.update_under(&lock, &FILE, |file| {
             file.runs.retain(|old| !runs.iter().any(|run| run.is_same_run(&old.run)));
         })?;
         Ok(runs)

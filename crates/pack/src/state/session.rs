@@ -7,8 +7,8 @@ use hookrig_files::store::Lock;
 use serde::{Deserialize, Serialize};
 
 use super::mode::{Mode, Run};
-use super::parked::{self, Cause, Parked, ParkedRuns};
-use super::{DAY, Durability, MINUTE, Record, Store, age, now};
+use super::parked::{self, Cause, Parked};
+use super::{DAY, JsonFile, MINUTE, Store, age, now};
 
 pub(crate) const SESSION_ENDED: &str = "its session ended";
 
@@ -100,10 +100,6 @@ pub(crate) struct Checkpoint {
     pub(crate) taken: u64,
 }
 
-impl Record for SessionState {
-    const DURABILITY: Durability = Durability::Unsynced;
-}
-
 impl SessionState {
     pub(crate) fn live_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs.iter().filter(|run| !run.is_stale())
@@ -170,7 +166,7 @@ impl SessionState {
 
 impl Store {
     pub(crate) fn session(&self, id: &str) -> Result<SessionState> {
-        self.read(&file_name(id)?)
+        self.read(&file(id)?)
     }
 
     pub(crate) fn update_session<R>(
@@ -189,13 +185,13 @@ impl Store {
         id: &str,
         change: impl FnOnce(&mut SessionState) -> R,
     ) -> Result<R> {
-        self.update_under(lock, &file_name(id)?, |state: &mut SessionState| {
+        self.update_under(lock, &file(id)?, |state| {
             for run in state.park(&Cause::other("no work for two hours"), Run::is_stale) {
                 state.endings.extend((run.mode.cap() > 0).then(|| format!("{0} was parked after two hours without work. Type `{0} continue` to go on.", run.mode)));
             }
             let outcome = change(state);
             if !state.to_park.is_empty() {
-                let saved = self.update_under(lock, parked::FILE, |file: &mut ParkedRuns| {
+                let saved = self.update_under(lock, &parked::FILE, |file| {
                     for (run, cause) in state.to_park.clone() {
                         file.add(Parked { run, cause, session: id.to_owned() });
                     }
@@ -242,11 +238,8 @@ impl Store {
     pub(crate) fn prune_sessions(&self) -> usize {
         let mut count = 0;
         for id in self.names_in("sessions", ".json") {
-            let modified = self
-                .folder
-                .join(format!("sessions/{id}.json"))
-                .metadata()
-                .and_then(|file| file.modified());
+            let path = self.path(&JsonFile::<SessionState>::of_session(&id));
+            let modified = path.metadata().and_then(|file| file.modified());
             let silence = modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
             if silence.as_millis() > u128::from(DAY) {
                 count += usize::from(self.update_session(&id, SessionState::close).is_ok());
@@ -267,13 +260,11 @@ pub(crate) fn check_id(id: &str) -> Result<()> {
     Ok(())
 }
 
-fn file_name(id: &str) -> Result<String> {
+fn file(id: &str) -> Result<JsonFile<SessionState>> {
     check_id(id)?;
     // The longest ids would not fit in a file's name.
-    let name = if id.len() > 200 {
-        format!("{}-{}", &id[..100], crate::fingerprint::of(id))
-    } else {
-        id.to_owned()
-    };
-    Ok(format!("sessions/{name}.json"))
+    if id.len() > 200 {
+        return Ok(JsonFile::of_session(&format!("{}-{}", &id[..100], crate::fingerprint::of(id))));
+    }
+    Ok(JsonFile::of_session(id))
 }

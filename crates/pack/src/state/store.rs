@@ -3,9 +3,11 @@
 //! All of a project's files share one lock. Unlike the engine's files, a damaged one is set aside,
 //! because a hook has nobody to ask.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs;
 use std::io;
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -21,25 +23,43 @@ pub(crate) struct Store {
     pub(crate) folder: PathBuf,
 }
 
-/// The content of one JSON file.
-pub(crate) trait Record: Serialize + DeserializeOwned + Default + Clone + PartialEq {
-    const DURABILITY: Durability;
+/// What a JSON file of the store may hold.
+pub(crate) trait Record: Serialize + DeserializeOwned + Default + Clone + PartialEq {}
+impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq> Record for T {}
+
+/// One of a store's files, which holds a `T`.
+pub(crate) struct JsonFile<T> {
+    name: Cow<'static, str>,
+    durability: Durability,
+    content: PhantomData<T>,
+}
+
+impl<T> JsonFile<T> {
+    pub(crate) const fn new(name: &'static str, durability: Durability) -> Self {
+        Self { name: Cow::Borrowed(name), durability, content: PhantomData }
+    }
+
+    /// `name` must be safe as part of a path.
+    pub(super) fn of_session(name: &str) -> Self {
+        let name = format!("sessions/{name}.json").into();
+        Self { name, durability: Durability::Unsynced, content: PhantomData }
+    }
 }
 
 impl Store {
-    pub(crate) fn new(folder: PathBuf) -> Self {
-        Self { folder }
-    }
-
     /// The stores of the user's other projects.
     pub(crate) fn others(&self) -> impl Iterator<Item = Self> {
         let folders = self.folder.parent().and_then(|parent| paths_in(parent).ok());
-        folders.into_iter().flatten().filter(|folder| *folder != self.folder).map(Self::new)
+        folders
+            .into_iter()
+            .flatten()
+            .filter(|folder| *folder != self.folder)
+            .map(|folder| Self { folder })
     }
 
     /// A missing file is empty, and so is a damaged one, once it has been set aside.
-    pub(crate) fn read<T: Record>(&self, name: &str) -> Result<T> {
-        let path = self.folder.join(name);
+    pub(crate) fn read<T: Record>(&self, file: &JsonFile<T>) -> Result<T> {
+        let path = self.path(file);
         match load(&path)? {
             Some(content) => Ok(content),
             None => load_or_set_aside(&self.lock()?, &path),
@@ -49,30 +69,34 @@ impl Store {
     /// Writes only if `change` changed something, and removes a file that it emptied.
     pub(crate) fn update<T: Record, R>(
         &self,
-        name: &str,
+        file: &JsonFile<T>,
         change: impl FnOnce(&mut T) -> R,
     ) -> Result<R> {
-        self.update_under(&self.lock()?, name, change)
+        self.update_under(&self.lock()?, file, change)
     }
 
     /// [`Self::update`], for a change to several files under one lock.
     pub(super) fn update_under<T: Record, R>(
         &self,
         lock: &Lock,
-        name: &str,
+        file: &JsonFile<T>,
         change: impl FnOnce(&mut T) -> R,
     ) -> Result<R> {
-        let path = self.folder.join(name);
+        let path = self.path(file);
         let old: T = load_or_set_aside(lock, &path)?;
         let mut content = old.clone();
         let outcome = change(&mut content);
         if content != old && content == T::default() {
             fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
         } else if content != old {
-            lock.replace(&path, &to_json(&content, VERSION)?, T::DURABILITY)
+            lock.replace(&path, &to_json(&content, VERSION)?, file.durability)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(outcome)
+    }
+
+    pub(super) fn path<T>(&self, file: &JsonFile<T>) -> PathBuf {
+        self.folder.join(&*file.name)
     }
 
     pub(crate) fn lock(&self) -> Result<Lock> {
@@ -124,14 +148,9 @@ fn load_or_set_aside<T: Record>(_: &Lock, path: &Path) -> Result<T> {
     if let Some(content) = load(path)? {
         return Ok(content);
     }
-    let mut number = 1;
-    let aside = loop {
-        let aside = path.with_extension(format!("json.{number}.damaged"));
-        if !aside.exists() {
-            break aside;
-        }
-        number += 1;
-    };
+    let mut names =
+        (1..u32::MAX).map(|number| path.with_extension(format!("json.{number}.damaged")));
+    let aside = names.find(|name| !name.exists()).context("too many files were set aside")?;
     fs::rename(path, &aside).with_context(|| format!("cannot set {} aside", path.display()))?;
     Ok(T::default())
 }

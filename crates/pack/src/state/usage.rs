@@ -3,10 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Durability, Record};
+use super::{Durability, JsonFile};
 use crate::text;
 
-pub(crate) const FILE: &str = "usage.json";
+pub(crate) const FILE: JsonFile<Usage> = JsonFile::new("usage.json", Durability::Unsynced);
 const MAX_USES: usize = 50;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,10 +27,6 @@ impl Usage {
             }
         }
     }
-}
-
-impl Record for Usage {
-    const DURABILITY: Durability = Durability::Unsynced;
 }
 
 /// How often things were used, with the latest last.
