@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::Host;
-use crate::check::Check;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -80,6 +79,37 @@ pub(crate) enum Turn {
     Shell {
         shell: String,
     },
+}
+
+/// One entry of a case's `expect`.
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Check {
+    pub host: Option<HostName>,
+
+    pub exists: Option<String>,
+    pub absent: Option<String>,
+    pub shell: Option<String>,
+    pub requests: Option<usize>,
+
+    pub file: Option<String>,
+    pub request: Option<isize>,
+    pub of: Option<String>,
+
+    pub contains: Option<String>,
+    pub lacks: Option<String>,
+    pub once: Option<String>,
+    pub matches: Option<String>,
+    pub has: Option<Value>,
+    pub records: Option<Value>,
+}
+
+#[derive(Deserialize, Serialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum HostName {
+    Omp,
+    Pi,
+    Claude,
 }
 
 /// What `<<root>>` and `<<url>>` stand for on one stage.

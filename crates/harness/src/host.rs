@@ -11,6 +11,9 @@ use anyhow::{Result, bail};
 use crate::npm;
 use crate::process::stdout_of;
 
+/// The model that every agent is told to use.
+pub(crate) const MODEL: &str = "claude-sonnet-4-5";
+
 const BUN_VERSION: &str = "1.4.4";
 const OMP: &str = "@oh-my-pi/pi-coding-agent";
 const PI: &str = "@earendil-works/pi-coding-agent";

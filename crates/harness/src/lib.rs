@@ -9,7 +9,6 @@
 //! Methods meant for tests panic with what they saw, and a stage dropped by a panic keeps its folder.
 
 mod case;
-mod check;
 mod driver;
 pub mod generated;
 mod host;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use crate::case::Case;
-use crate::stage::MODEL;
+use crate::host::MODEL;
 
 const AGENT: &str = "home/.pi/agent";
 const CONTEXT_WINDOW: u64 = 200_000;

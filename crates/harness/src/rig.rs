@@ -2,11 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use serde_json::Value;
-
+use crate::Host;
 use crate::case::Case;
-use crate::{Host, Stage};
 
 /// The part of a test that is not in its case.
 #[derive(Clone, Debug)]
@@ -51,32 +48,6 @@ impl Rig {
     pub fn keep(mut self, keep: bool) -> Self {
         self.keep = keep;
         self
-    }
-
-    /// Runs a case's turns in print mode, and panics unless all of its `expect` holds.
-    #[track_caller]
-    pub fn assert(&self, case: &Value) -> Stage {
-        let stage = self.stage(case);
-        let faults = stage.play();
-        assert!(faults.is_empty(), "on {}:\n{}", self.host.name(), faults.join("\n"));
-        stage
-    }
-
-    /// Lays a case out and runs its setup and the install step. The agent is the caller's to start.
-    #[track_caller]
-    pub fn stage(&self, case: &Value) -> Stage {
-        match self.try_stage(case) {
-            Ok(stage) => stage,
-            Err(error) => panic!("cannot set the stage: {error:#}"),
-        }
-    }
-
-    /// [`Rig::stage`], for callers that carry on after a failure.
-    pub fn try_stage(&self, case: &Value) -> Result<Stage> {
-        if let Some(bin) = &self.bin {
-            ensure!(bin.is_absolute() && bin.is_file(), "no binary at {}", bin.display());
-        }
-        Stage::set(self, case)
     }
 
     pub(crate) fn install_lines(&self, case: &Case) -> Vec<String> {

@@ -1,7 +1,9 @@
 //! One case's world: its scratch folders, its model and network, and what has happened there.
 
+pub(crate) mod check;
 mod launch;
 mod layout;
+mod set_up;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,15 +16,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::case::{Case, Placeholders, Turn};
-use crate::check::{Check, json_records, tail};
+use self::check::{json_records, tail};
+use crate::case::{Case, Check, Placeholders, Turn};
 use crate::model::Model;
 use crate::network::Network;
 use crate::process::{Finished, Living, finish, kill_all_with, living_with, wait_until};
 use crate::{Host, Rig};
-
-/// The model that every agent is told to use.
-pub(crate) const MODEL: &str = "claude-sonnet-4-5";
 
 /// A scratch root with `home/`, `project/` and `log/`, served by a scripted model.
 ///
@@ -43,37 +42,6 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn set(rig: &Rig, written: &Value) -> Result<Self> {
-        let host_folder = rig.host.install()?;
-        let mut tool_folders = launch::tool_folders(rig.host, &host_folder, written)?;
-        let folder = TempDir::with_prefix("hookrig-case-")?;
-        let root = folder.path().canonicalize()?;
-        tool_folders.push(root.join(layout::HELPERS));
-        let socket = root.join("model.sock");
-        let network = Network::start(&socket)?;
-        let placeholders =
-            Placeholders { root: root.display().to_string(), url: network.url().to_owned() };
-        let case = Case::deserialize(placeholders.fill_json(written)).context("bad case")?;
-        layout::lay_out(&root, &case, rig.host, network.url())?;
-        let stage = Self {
-            rig: rig.clone(),
-            model: Model::serve(&socket, rig.host, &case)?,
-            program: host_folder.join(rig.host.program()),
-            output: Mutex::default(),
-            case,
-            placeholders,
-            root,
-            tool_folders,
-            network,
-            folder,
-        };
-        stage.try_shell("git init -q .")?;
-        for line in stage.case.setup.iter().chain(&rig.install_lines(&stage.case)) {
-            stage.note(&stage.try_shell(line)?.output());
-        }
-        Ok(stage)
-    }
-
     /// Runs the case's turns and checks, and returns what went wrong.
     #[must_use]
     pub fn play(&self) -> Vec<String> {

@@ -12,9 +12,9 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use crate::Stage;
-use crate::check::tail;
 use crate::pattern::fits;
 use crate::process::Group;
+use crate::stage::check::tail;
 
 pub(super) struct JsonLines {
     child: Group,

@@ -145,7 +145,7 @@ impl<'stage> Terminal<'stage> {
     /// Keys sent before OMP has taken over the terminal are echoed and may be lost.
     #[track_caller]
     fn wait_for_editor(&self) {
-        let mark = if self.stage.host() == Host::Pi { crate::stage::MODEL } else { "╰─" };
+        let mark = if self.stage.host() == Host::Pi { crate::host::MODEL } else { "╰─" };
         self.wait_for_screen("the agent's editor", |screen| screen.contains(mark));
     }
 

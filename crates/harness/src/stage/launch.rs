@@ -8,7 +8,8 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{MODEL, Stage};
+use super::Stage;
+use crate::host::MODEL;
 use crate::process::{find, require};
 use crate::{Host, pattern, text_of};
 

@@ -1,53 +1,24 @@
-//! The checks of a case's `expect`. Each failure says what was there instead.
+//! Runs the checks of a case's `expect`. Each failure says what was there instead.
 
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Stage;
+use super::Stage;
+use crate::Host;
+use crate::case::{Check, HostName};
 use crate::model::{MAIN, text_of};
 use crate::pattern::{fits, matches};
 
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Check {
-    host: Option<HostName>,
-
-    exists: Option<String>,
-    absent: Option<String>,
-    shell: Option<String>,
-    requests: Option<usize>,
-
-    file: Option<String>,
-    request: Option<isize>,
-    of: Option<String>,
-
-    contains: Option<String>,
-    lacks: Option<String>,
-    once: Option<String>,
-    matches: Option<String>,
-    has: Option<Value>,
-    records: Option<Value>,
-}
-
-#[derive(Deserialize, Serialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum HostName {
-    Omp,
-    Pi,
-    Claude,
-}
-
 impl Check {
     /// Why the check does not hold, if it does not.
-    pub(crate) fn fault(&self, stage: &Stage) -> Option<String> {
+    pub(super) fn fault(&self, stage: &Stage) -> Option<String> {
         // Where Claude Code and OMP differ, pi is held to what hookrig does in OMP.
         let applies = |name: &HostName| match name {
-            HostName::Omp => stage.host() != crate::Host::Claude,
-            HostName::Pi => stage.host() == crate::Host::Pi,
-            HostName::Claude => stage.host() == crate::Host::Claude,
+            HostName::Omp => stage.host() != Host::Claude,
+            HostName::Pi => stage.host() == Host::Pi,
+            HostName::Claude => stage.host() == Host::Claude,
         };
         if !self.host.as_ref().is_none_or(applies) {
             return None;
@@ -120,7 +91,7 @@ fn numbered(mut requests: Vec<Value>, number: isize) -> Result<Value> {
 }
 
 /// JSON values that follow one another, with or without newlines between.
-pub(crate) fn json_records(text: &str) -> Result<Vec<Value>> {
+pub(super) fn json_records(text: &str) -> Result<Vec<Value>> {
     let records = serde_json::Deserializer::from_str(text).into_iter();
     records.collect::<Result<_, _>>().with_context(|| format!("not JSON: {}", tail(text)))
 }
