@@ -248,16 +248,11 @@ impl Fields<'_> {
     }
 
     fn rule(&self) -> Checked<Option<Rule>> {
-        let (Some(text), Some(node)) = (self.text("if")?, self.node.get("if")) else {
-            return Ok(None);
-        };
-        if text.is_empty() {
-            return Ok(None);
-        }
+        let Some(text) = self.text("if")?.filter(|text| !text.is_empty()) else { return Ok(None) };
         Rule::parse(&text).map(Some).map_err(|why| {
             Finding::error(
                 "invalid-if-rule",
-                self.document.locate(&node.span),
+                self.document.locate(self.node.span_of("if")),
                 format!("the rule {text:?} never fires: {why}"),
                 "Write one rule for one tool, such as Bash(git push *), and a handler for each rule",
             )

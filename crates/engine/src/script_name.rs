@@ -1,25 +1,30 @@
 //! The names by which people know a hook: those of the scripts that its command runs.
 
-use hookrig_rules::shell;
+use hookrig_rules::shell::{self, program_name};
 
-use crate::run::folder::{INTERPRETERS, SCRIPT_ENDINGS};
+/// Programs whose first operand is a script.
+pub(crate) const INTERPRETERS: [&str; 17] = [
+    "sh", "bash", "dash", "zsh", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl",
+    "php", "uv", "go", "source", ".",
+];
+const SCRIPT_ENDINGS: [&str; 13] =
+    ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "go"];
 
 /// The scripts of a command, as it writes them but without quotes.
-pub fn scripts(command: &str) -> Vec<String> {
+fn scripts(command: &str) -> Vec<String> {
     let line = shell::parse(command);
     let mut scripts = Vec::new();
     for simple in &line.commands {
         let words: Vec<_> = simple.words.iter().map(|word| unquoted(&word.source)).collect();
         let leads_to_a_script = |word: &String| {
-            let name = file_name(word);
+            let name = program_name(word);
             INTERPRETERS.contains(&name) || matches!(name, "env" | "exec" | "hookrig" | "run")
         };
         let program = words.iter().position(|it| !leads_to_a_script(it) && !it.starts_with('-'));
         for (index, word) in words.into_iter().enumerate() {
             let is_alone = line.commands.len() == 1 && index == 0;
             let is_program = program == Some(index) && (word.contains('/') || is_alone);
-            let ending = word.rsplit_once('.').map(|(_, ending)| ending);
-            if is_program || ending.is_some_and(|ending| SCRIPT_ENDINGS.contains(&ending)) {
+            if is_program || has_script_ending(&word) {
                 scripts.push(word);
             }
         }
@@ -44,7 +49,7 @@ pub fn brief(command: &str) -> String {
     let plain = unquoted(command);
     let script = scripts.iter().find(|script| script.contains('/'));
     match script.and_then(|script| Some((script, plain.split_once(script.as_str())?.1))) {
-        Some((script, rest)) => format!("{}{rest}", file_name(script)),
+        Some((script, rest)) => format!("{}{rest}", program_name(script)),
         None => command.to_owned(),
     }
 }
@@ -53,8 +58,8 @@ fn unquoted(text: &str) -> String {
     text.replace(['"', '\''], "")
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+pub(crate) fn has_script_ending(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending))
 }
 
 #[cfg(test)]

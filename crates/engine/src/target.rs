@@ -8,7 +8,7 @@ use crate::load::{
     Loader, MANIFEST, MARKETPLACE, Markdown, PLUGIN_HOOKS, PluginRoot, entries_with_hooks,
     is_listed,
 };
-use hookrig_files::disk::{Files, canonical};
+use hookrig_files::disk::{Files, canonical, is_markdown};
 use hookrig_files::environment::Places;
 
 /// How far above one of its files a plugin's root is looked for.
@@ -45,7 +45,7 @@ impl Target {
         }
         if file.ends_with(PLUGIN_HOOKS) && is_plugin(&above(2)) {
             Self::Plugin(above(2))
-        } else if file.extension().is_none_or(|extension| extension != "md") {
+        } else if !is_markdown(file) {
             Self::Settings(file.to_owned())
         } else if file.ends_with("SKILL.md") {
             Self::Markdown(file.to_owned(), Markdown::Skills)

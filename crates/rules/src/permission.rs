@@ -62,7 +62,7 @@ pub struct RuleError {
 }
 
 impl RuleError {
-    fn new(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
+    pub fn new(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { reason: reason.into(), remedy: remedy.into() }
     }
 }

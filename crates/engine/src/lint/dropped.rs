@@ -74,7 +74,7 @@ impl Checker<'_> {
         GUARD_EVENTS.into_iter().find_map(|event| {
             let groups = hooks.get(event).filter(|node| node.scalar() != Some(&Value::Null))?;
             let items = || groups.items().unwrap_or_default().iter();
-            let handlers = items().filter_map(|group| group.get("hooks")?.items()).flatten();
+            let handlers = items().flat_map(|group| group.items_of("hooks"));
             let tolerated: Vec<_> = handlers.filter(|handler| is_tolerated(handler)).collect();
             let is_refused = |finding: &&Finding| {
                 let at = finding.location.span.start;
@@ -97,8 +97,7 @@ impl Checker<'_> {
 
 /// Claude Code loads a blank text and an address of any scheme, and fails on them later.
 fn is_tolerated(handler: &Node) -> bool {
-    let text = |field| handler.get(field).and_then(Node::as_str);
-    let is_blank = |field| text(field).is_some_and(|text| text.trim().is_empty());
+    let is_blank = |field| handler.text_of(field).is_some_and(|text| text.trim().is_empty());
     ["command", "prompt", "server", "tool"].into_iter().any(is_blank)
-        || text("url").is_some_and(|url| url.contains(':') && !url.starts_with("http"))
+        || handler.text_of("url").is_some_and(|url| url.contains(':') && !url.starts_with("http"))
 }

@@ -1,6 +1,6 @@
 //! Fields that no agent reads, and values that do not mean what they seem to.
 
-use super::{Checker, span_of};
+use super::Checker;
 use crate::handler::Handler;
 use hookrig_files::document::{Member, Node};
 use hookrig_files::finding::nearest;
@@ -62,12 +62,12 @@ impl Checker<'_> {
             let message =
                 format!("timeouts are in seconds, so this one is {} minutes", seconds / 60);
             let remedy = format!("If you meant milliseconds, write {}", seconds.div_ceil(1000));
-            self.warn("timeout-in-milliseconds", span_of(node, "timeout"), message, remedy);
+            self.warn("timeout-in-milliseconds", node.span_of("timeout"), message, remedy);
         }
         if handler.once && !self.site.has_once {
             let message = "\"once\" works only in frontmatter, so this hook runs every time";
             let remedy = "Remove it, and have the script note the session_id that it has served";
-            self.warn("once-ignored", span_of(node, "once"), message, remedy);
+            self.warn("once-ignored", node.span_of("once"), message, remedy);
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Matchers and `if` rules that are well formed, and do not match what their author meant.
 
+use std::ops::Range;
+
 use hookrig_protocol::Event;
 
-use super::{Checker, span_of};
+use super::Checker;
 use crate::handler::Handler;
 use crate::matcher::{Matcher, alternatives, remedy_for_rules};
 use hookrig_files::document::Node;
@@ -54,8 +56,8 @@ const USE_A_RULE: &str = "Match the tool's name alone, and put the condition in 
 
 impl Checker<'_> {
     pub(super) fn matcher(&mut self, event: Event, group: &Node) {
-        let Some(text) = group.get("matcher").and_then(Node::as_str) else { return };
-        let span = span_of(group, "matcher");
+        let Some(text) = group.text_of("matcher") else { return };
+        let span = group.span_of("matcher");
         if event.facts().matcher_field.is_none() {
             // Whether Interrupt has a matcher is not known.
             if !matches!(text, "" | "*" | ".*") && event != Event::Interrupt {
@@ -78,7 +80,7 @@ impl Checker<'_> {
         }
     }
 
-    fn tool_name(&mut self, name: &str, listed: &[String], span: &std::ops::Range<usize>) {
+    fn tool_name(&mut self, name: &str, listed: &[String], span: &Range<usize>) {
         if TOOLS.contains(&name) || self.site.host_tools.contains(&name) {
             return;
         }
@@ -106,7 +108,7 @@ impl Checker<'_> {
         }
     }
 
-    fn tool_expression(&mut self, matcher: &Matcher, span: &std::ops::Range<usize>) {
+    fn tool_expression(&mut self, matcher: &Matcher, span: &Range<usize>) {
         let text = matcher.text();
         let fits_a_tool = |text: &str| {
             Matcher::parse(text).is_ok_and(|part| TOOLS.iter().any(|tool| part.matches(tool)))
@@ -139,7 +141,7 @@ impl Checker<'_> {
         }
     }
 
-    fn values(&mut self, event: Event, names: &[String], span: &std::ops::Range<usize>) {
+    fn values(&mut self, event: Event, names: &[String], span: &Range<usize>) {
         let known: &[&str] = match event {
             Event::Setup => &["init", "maintenance"],
             Event::SessionStart => {
@@ -172,16 +174,12 @@ impl Checker<'_> {
             return;
         };
         let (span, tool, pattern) =
-            (span_of(node, "if"), rule.tool(), rule.pattern().unwrap_or_default());
-        let matcher =
-            Matcher::parse(group.get("matcher").and_then(Node::as_str).unwrap_or_default());
+            (node.span_of("if"), rule.tool(), rule.pattern().unwrap_or_default());
+        let matcher = Matcher::parse(group.text_of("matcher").unwrap_or_default());
         let names =
             if matches!(tool, "Agent" | "Task") { vec!["Agent", "Task"] } else { vec![tool] };
         let respelt =
             TOOLS.iter().find(|known| known.eq_ignore_ascii_case(tool) && **known != tool);
-        let has_braces = pattern
-            .split_once('{')
-            .is_some_and(|(_, rest)| rest.contains(',') && rest.contains('}'));
         if joins_rules(pattern) {
             let message =
                 "an \"if\" holds one rule, so this is read as one pattern, and misses both";
@@ -189,7 +187,8 @@ impl Checker<'_> {
         } else if let Some(known) = respelt.filter(|_| !self.site.host_tools.contains(&tool)) {
             let message = format!("names are case-sensitive, so a rule for {tool:?} never fires");
             self.error("invalid-if-rule", span, message, format!("Write {known:?}"));
-        } else if has_braces && matches!(tool, "Read" | "Write" | "Edit" | "NotebookEdit") {
+        } else if has_braces(pattern) && matches!(tool, "Read" | "Write" | "Edit" | "NotebookEdit")
+        {
             let message = "braces are plain text in a rule, and list no alternatives";
             self.error("invalid-if-rule", span, message, "Write a handler for each pattern");
         } else if matcher.is_ok_and(|matcher| !names.iter().any(|name| matcher.matches(name))) {
@@ -220,6 +219,11 @@ fn without_a_tool(name: &str, server: &str) -> (String, String) {
             format!("Write \"{}__.*\"", name.trim_end_matches('_')),
         ),
     }
+}
+
+/// Whether a rule's pattern seems to list alternatives, as `*.{ts,js}` does.
+pub(super) fn has_braces(pattern: &str) -> bool {
+    pattern.split_once('{').is_some_and(|(_, rest)| rest.contains(',') && rest.contains('}'))
 }
 
 /// Whether the inside of `Bash(a) || Bash(b)` holds the end of one rule and the start of another.

@@ -29,10 +29,15 @@ use crate::handler::{Action, Handler};
 use crate::hook::{Cause, Hook};
 use crate::load::{MANIFEST, Markdown};
 use crate::target::Target;
-use hookrig_files::disk::Files;
+use hookrig_files::disk::{Files, is_markdown};
 use hookrig_files::document::{Document, Node, parse_frontmatter, parse_json};
 use hookrig_files::environment::Places;
 use hookrig_files::finding::{Finding, Location, Severity};
+
+const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
+const PROJECT_DIR: &str = "CLAUDE_PROJECT_DIR";
+/// The variables that hold a folder, and that are also filled in where no shell runs.
+const FOLDER_VARIABLES: [&str; 3] = [PLUGIN_ROOT, PROJECT_DIR, "CLAUDE_PLUGIN_DATA"];
 
 /// What came of linting some paths.
 #[derive(Debug, Default)]
@@ -127,12 +132,13 @@ fn check_hooks<'a: 'site, 'site>(
         by_file.entry((&hook.location.file, hook.source.root())).or_default().push(hook);
     }
     let mut findings = Vec::new();
+    let mut documents = BTreeMap::new();
     for ((file, _), hooks) in by_file {
-        let Some(document) = parse(file) else { continue };
+        let Some(document) = documents.entry(file).or_insert_with(|| parse(file)) else { continue };
         let starts: BTreeSet<_> = hooks.iter().map(|hook| hook.location.span.start).collect();
         let is_wanted = |node: &Node| starts.contains(&node.span.start);
         let site = site_of(hooks[0]);
-        Checker { document: &document, site, findings: &mut findings }.declarations(&is_wanted);
+        Checker { document, site, findings: &mut findings }.declarations(&is_wanted);
     }
     put_in_order(&mut findings);
     findings
@@ -165,7 +171,6 @@ fn check(target: &Target, places: &Places) -> Report {
         _ => {}
     }
     for (file, kind) in &files {
-        let Some(document) = parse(file) else { continue };
         let site = Site {
             root: root_of(target),
             project: target.project(places),
@@ -184,6 +189,7 @@ fn check(target: &Target, places: &Places) -> Report {
             }));
             continue;
         }
+        let Some(document) = parse(file) else { continue };
         let mut checker = Checker { document: &document, site, findings: &mut findings };
         checker.declarations(&|_| true);
         if file.ends_with(MANIFEST) {
@@ -223,8 +229,7 @@ fn misplaced(file: &Path) -> Option<Finding> {
 /// The loader has reported whatever is wrong with the syntax.
 fn parse(file: &Path) -> Option<Document> {
     let text = Files::default().read(file).ok()??;
-    let is_markdown = file.extension().is_some_and(|extension| extension == "md");
-    let parse = if is_markdown { parse_frontmatter } else { parse_json };
+    let parse = if is_markdown(file) { parse_frontmatter } else { parse_json };
     parse(file, &text, &mut Vec::new())
 }
 
@@ -277,15 +282,15 @@ impl Checker<'_> {
         let own = root.get("hooks").map(|hooks| {
             hooks.items().filter(|_| is_manifest).unwrap_or(std::slice::from_ref(hooks))
         });
-        let entries = root.get("plugins").and_then(Node::items).unwrap_or_default();
+        let entries = root.items_of("plugins");
         let of_entries = entries.iter().filter_map(|entry| Some(entry.get("hooks")?.one_or_many()));
         for member in
             own.into_iter().chain(of_entries).flatten().filter_map(Node::members).flatten()
         {
             let Ok(event) = member.key.parse::<Event>() else { continue };
             for group in member.value.items().unwrap_or_default() {
-                let handlers = group.get("hooks").and_then(Node::items).unwrap_or_default();
-                let handlers: Vec<_> = handlers.iter().filter(|node| is_wanted(node)).collect();
+                let handlers = group.items_of("hooks").iter();
+                let handlers: Vec<_> = handlers.filter(|node| is_wanted(node)).collect();
                 if !handlers.is_empty() {
                     self.group_fields(group);
                     self.matcher(event, group);
@@ -326,9 +331,4 @@ impl Checker<'_> {
     ) {
         self.findings.push(Finding::warning(rule, self.document.locate(span), message, remedy));
     }
-}
-
-/// Where a field's value stands, or else the object.
-fn span_of<'a>(object: &'a Node, field: &str) -> &'a Range<usize> {
-    &object.get(field).unwrap_or(object).span
 }

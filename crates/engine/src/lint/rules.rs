@@ -6,7 +6,7 @@ use hookrig_files::finding::{Finding, nearest};
 use hookrig_rules::shell::parse;
 
 use super::TOOLS;
-use super::matchers::joins_rules;
+use super::matchers::{has_braces, joins_rules};
 use crate::configuration::Configuration;
 use crate::permissions::{DeclaredRule, INVALID_RULE};
 
@@ -30,8 +30,6 @@ fn fault(declared: &DeclaredRule, configuration: &Configuration) -> Option<(&'st
     let is_path = matches!(tool, "Read" | "Edit" | "Write" | "NotebookEdit" | "MultiEdit");
     let is_from_root = SYSTEM_FOLDERS.iter().any(|folder| pattern.starts_with(folder))
         || Path::new(pattern).starts_with(&places.home);
-    let has_braces =
-        pattern.split_once('{').is_some_and(|(_, rest)| rest.contains(',') && rest.contains('}'));
     let joins_commands = || {
         let line = parse(pattern);
         !line.is_unsure
@@ -43,7 +41,7 @@ fn fault(declared: &DeclaredRule, configuration: &Configuration) -> Option<(&'st
         None if joins_rules(pattern) => {
             ("is read as one pattern, and can never match", "Give each rule its own string".into())
         }
-        None if is_path && has_braces => (
+        None if is_path && has_braces(pattern) => (
             "can never match as meant, since braces are plain text in a rule",
             "Write a rule for each pattern".into(),
         ),

@@ -3,18 +3,16 @@
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
-use hookrig_rules::shell::{Line, Part, Word};
+use hookrig_rules::shell::{self, Line, Part, Word, program_name};
 
-use super::{Checker, Root, contents, span_of};
+use super::{Checker, PLUGIN_ROOT, PROJECT_DIR, Root, contents};
 use crate::handler::{Command, Shell};
-use crate::run::folder::{INTERPRETERS, SCRIPT_ENDINGS};
 use crate::run::substitute;
+use crate::script_name::{INTERPRETERS, has_script_ending};
 use hookrig_files::disk::is_executable;
 use hookrig_files::document::Node;
 
-pub(super) const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
-pub(super) const PROJECT_DIR: &str = "CLAUDE_PROJECT_DIR";
-/// Words that may stand between one of them and its script. After any other flag, it is unknown.
+/// Words that may stand between an interpreter and its script. After any other flag, it is unknown.
 const PASSED_OVER: [&str; 6] = ["run", "-u", "--script", "--quiet", "--no-warnings", "--"];
 
 /// A file that a command runs.
@@ -33,12 +31,12 @@ struct Script<'a> {
 
 impl Checker<'_> {
     pub(super) fn scripts(&mut self, command: &Command, node: &Node) {
-        let span = span_of(node, "command");
+        let span = node.span_of("command");
         match &command.args {
             Some(args) => self.exec_form(&command.text, args, node),
             None if command.shell == Shell::PowerShell => {}
             None => {
-                let line = hookrig_rules::shell::parse(&command.text);
+                let line = shell::parse(&command.text);
                 self.quoting(&line, span);
                 self.bash_syntax(&line, span);
                 for command in certain_commands(&line) {
@@ -48,19 +46,17 @@ impl Checker<'_> {
         }
     }
 
-    fn shell_form(
-        &mut self,
-        command: &hookrig_rules::shell::Command,
-        line: &Line,
-        span: &Range<usize>,
-    ) {
+    fn shell_form(&mut self, command: &shell::Command, line: &Line, span: &Range<usize>) {
         let words = &command.words;
         let outline = |word: &Word| word.expand(|_| Some("/".to_owned())).unwrap_or_default();
         let Some(index) = script_index(&words.iter().map(outline).collect::<Vec<_>>()) else {
             return;
         };
         let word = &words[index];
-        let is_plain_text = |part: &Part| matches!(part, Part::Text { text, .. } if text.contains("$CLAUDE_") || text.contains("${CLAUDE_"));
+        let is_plain_text = |part: &Part| match part {
+            Part::Text { text, .. } => text.contains("$CLAUDE_") || text.contains("${CLAUDE_"),
+            _ => false,
+        };
         if word.parts.iter().any(is_plain_text) {
             let message = format!("the shell does not fill in the variable in {}", word.source);
             return self.error("unexpanded-variable", span, message, "Put it in double quotes");
@@ -88,18 +84,15 @@ impl Checker<'_> {
             let message =
                 format!("with \"args\" no shell runs, so all of {program:?} is the program's name");
             let remedy = format!("Keep {first_word:?} here, and move the rest to \"args\"");
-            return self.error("missing-script", span_of(node, "command"), message, remedy);
+            return self.error("missing-script", node.span_of("command"), message, remedy);
         }
         let words: Vec<_> =
             std::iter::once(program.to_owned()).chain(args.iter().cloned()).collect();
         let Some(index) = script_index(&words) else { return };
         let text = &words[index];
         let span = match index.checked_sub(1) {
-            Some(arg) => node
-                .get("args")
-                .and_then(|args| args.items()?.get(arg))
-                .map_or(&node.span, |arg| &arg.span),
-            None => span_of(node, "command"),
+            Some(arg) => &node.items_of("args").get(arg).unwrap_or(node).span,
+            None => node.span_of("command"),
         };
         if ["~/", "$CLAUDE_", "$HOME", "${HOME}", "\"${"]
             .iter()
@@ -167,17 +160,11 @@ impl Checker<'_> {
                 "{shown} does not exist{}",
                 if is_installed { " on this machine" } else { "" }
             );
-            report(
-                self,
-                "missing-script",
-                span,
-                message,
-                "Add the file, or mend the path".to_owned(),
-            );
+            report(self, "missing-script", span, message, "Add the file, or mend the path".into());
         } else if script.is_program && !is_executable(&path) {
             let file =
                 if self.site.is_sealed { shown.as_str().into() } else { path.to_string_lossy() };
-            let remedy = format!("Run `chmod +x {}`", hookrig_rules::shell::quote(&file));
+            let remedy = format!("Run `chmod +x {}`", shell::quote(&file));
             report(
                 self,
                 "script-not-executable",
@@ -259,7 +246,7 @@ impl Checker<'_> {
 }
 
 /// The commands that run whatever happens, in the folder and with the variables that the hook got.
-fn certain_commands(line: &Line) -> impl Iterator<Item = &hookrig_rules::shell::Command> {
+fn certain_commands(line: &Line) -> impl Iterator<Item = &shell::Command> {
     let is_sequence = line.operators.iter().all(|operator| matches!(operator.as_str(), "|" | ";"));
     let count = match (line.is_unsure, is_sequence) {
         (true, _) => 0,
@@ -279,9 +266,8 @@ fn certain_commands(line: &Line) -> impl Iterator<Item = &hookrig_rules::shell::
 
 /// Which of a command's words is the path of the file that it runs.
 fn script_index(words: &[String]) -> Option<usize> {
-    let is_interpreter = |word: &str| {
-        word == "hookrig" || INTERPRETERS.contains(&word.rsplit('/').next().unwrap_or(word))
-    };
+    let is_interpreter =
+        |word: &str| word == "hookrig" || INTERPRETERS.contains(&program_name(word));
     let first = words.first()?;
     if !is_interpreter(first) {
         // With a colon it is a path on Windows, or an address.
@@ -291,8 +277,7 @@ fn script_index(words: &[String]) -> Option<usize> {
         .iter()
         .position(|word| !is_interpreter(word) && !PASSED_OVER.contains(&word.as_str()))?;
     let word = &words[index];
-    let has_ending =
-        word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
-    let is_path = has_ending || word.starts_with(['/', '$', '~']) && word.contains('/');
+    let is_path =
+        has_script_ending(word) || word.starts_with(['/', '$', '~']) && word.contains('/');
     (is_path && !word.starts_with('-') && !word.contains(':') && word != "/").then_some(index)
 }

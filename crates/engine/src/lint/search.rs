@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::load::{AGENTS_HOOKS, MANIFEST, MARKETPLACE, PLUGIN_HOOKS, is_listed};
 use crate::target::{Target, is_plugin};
-use hookrig_files::disk::{canonical, read_decoded};
+use hookrig_files::disk::{canonical, is_markdown, read_decoded};
 use hookrig_files::document::parse_frontmatter;
 use hookrig_files::environment::Places;
 
@@ -90,7 +90,7 @@ pub(super) fn targets(top: &Path, places: &Places) -> Vec<Target> {
 /// Whether a file that may be another tool's has hooks of Claude Code's kind, sound or not.
 fn declares_hooks(file: &Path) -> bool {
     let Ok(text) = read_decoded(file) else { return false };
-    if file.extension().is_some_and(|extension| extension == "md") {
+    if is_markdown(file) {
         let mut findings = Vec::new();
         return parse_frontmatter(file, &text, &mut findings).is_some() || !findings.is_empty();
     }
@@ -102,7 +102,7 @@ fn declares_hooks(file: &Path) -> bool {
 
 fn markdown(folder: &Path, depth: usize, files: &mut Vec<std::path::PathBuf>) {
     for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if path.extension().is_some_and(|extension| extension == "md") {
+        if is_markdown(&path) {
             // A skill's other pages declare nothing.
             let in_skills =
                 folder.ancestors().nth(depth).is_some_and(|top| top.ends_with("skills"));

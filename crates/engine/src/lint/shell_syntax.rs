@@ -4,14 +4,12 @@ use std::ops::Range;
 
 use hookrig_rules::shell::{Line, Part, Word};
 
-use super::Checker;
-use super::scripts::{PLUGIN_ROOT, PROJECT_DIR};
+use super::{Checker, FOLDER_VARIABLES};
 
 impl Checker<'_> {
     pub(super) fn quoting(&mut self, line: &Line, span: &Range<usize>) {
-        let folders = [PLUGIN_ROOT, PROJECT_DIR, "CLAUDE_PLUGIN_DATA"];
         let is_bare_folder = |part: &Part| match part {
-            Part::Variable { name, quoted: false } => folders.contains(&name.as_str()),
+            Part::Variable { name, quoted: false } => FOLDER_VARIABLES.contains(&name.as_str()),
             _ => false,
         };
         // In these a space does no harm.

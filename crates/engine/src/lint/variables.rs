@@ -1,9 +1,9 @@
 //! Variables and placeholders that people expect an agent to set, and that none does.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::scripts::{PLUGIN_ROOT, PROJECT_DIR};
-use super::{Checker, span_of};
+use super::{Checker, FOLDER_VARIABLES, PLUGIN_ROOT, PROJECT_DIR};
 use crate::handler::{Command, Shell};
 use hookrig_files::document::Node;
 
@@ -13,39 +13,32 @@ impl Checker<'_> {
             return;
         }
         match &command.args {
-            None => self.shell_variables(&command.text, node),
+            None => self.shell_variables(&command.text, node.span_of("command")),
             Some(_) => self.placeholders(node),
         }
     }
 
-    fn shell_variables(&mut self, text: &str, node: &Node) {
+    fn shell_variables(&mut self, text: &str, span: &Range<usize>) {
         for name in unset_names(text).filter(|name| !self.site.env.contains_key(*name)) {
             if let Some(remedy) = instead_of(name) {
                 let message = format!("no agent sets ${name} for a hook");
-                self.warn("invented-variable", span_of(node, "command"), message, remedy);
+                self.warn("invented-variable", span, message, remedy);
             }
         }
         if text.contains("{{tool") {
             let message = "no agent fills in {{…}} in a command";
-            self.warn(
-                "invented-variable",
-                span_of(node, "command"),
-                message,
-                from_stdin(".tool_input"),
-            );
+            self.warn("invented-variable", span, message, from_stdin(".tool_input"));
         }
     }
 
     fn placeholders(&mut self, node: &Node) {
-        for arg in node.get("args").and_then(Node::items).unwrap_or_default() {
+        for arg in node.items_of("args") {
             let name = arg.as_str().and_then(|arg| arg.strip_prefix("${")?.strip_suffix('}'));
             let is_name = |name: &&str| {
                 name.chars().all(|it| it.is_ascii_alphanumeric() || "_.".contains(it))
             };
-            let is_filled = |name: &str| {
-                matches!(name, PLUGIN_ROOT | PROJECT_DIR | "CLAUDE_PLUGIN_DATA")
-                    || name.starts_with("user_config.")
-            };
+            let is_filled =
+                |name: &str| FOLDER_VARIABLES.contains(&name) || name.starts_with("user_config.");
             if let Some(name) = name.filter(is_name).filter(|name| !is_filled(name)) {
                 let message =
                     format!("no agent fills in ${{{name}}}, so the program gets it as text");

@@ -6,19 +6,13 @@
 
 use std::path::{Path, PathBuf};
 
-use hookrig_rules::shell::{Part, Word, quote};
+use hookrig_rules::shell::{Part, Word, program_name, quote};
 
 use crate::handler::{Command, Shell};
+use crate::script_name::{INTERPRETERS, has_script_ending};
 use crate::select::FiredEvent;
 use hookrig_files::disk::{canonical, is_executable, read_text};
 
-/// Programs whose first operand is a script.
-pub const INTERPRETERS: [&str; 17] = [
-    "sh", "bash", "dash", "zsh", "python", "python3", "node", "bun", "deno", "tsx", "ruby", "perl",
-    "php", "uv", "go", "source", ".",
-];
-pub const SCRIPT_ENDINGS: [&str; 13] =
-    ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "go"];
 /// Commands that change the folder, or find the code that they run by looking in it.
 const FOLDER_BOUND: [&str; 18] = [
     "cd", "pushd", "npm", "npx", "pnpm", "pnpx", "yarn", "bunx", "make", "just", "task", "cargo",
@@ -115,7 +109,7 @@ impl Folders<'_> {
     /// Which words of one command are paths from the session's folder. `None` if it has to run there.
     fn session_paths(&self, words: &[String]) -> Option<Vec<bool>> {
         let is_interpreter = |word: &String| {
-            let name = word.rsplit('/').next().unwrap_or(word);
+            let name = program_name(word);
             INTERPRETERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
                 || name == "hookrig"
         };
@@ -186,10 +180,6 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 
 fn is_relative(word: &str) -> bool {
     !word.is_empty() && !word.starts_with(['$', '-', '~', '/']) && !word.contains(':')
-}
-
-fn has_script_ending(word: &str) -> bool {
-    word.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending))
 }
 
 #[cfg(all(test, unix))]

@@ -1,7 +1,7 @@
 //! Runs an event's hooks, all at once.
 
 mod command;
-pub(crate) mod folder;
+mod folder;
 mod host_call;
 mod http;
 mod network;

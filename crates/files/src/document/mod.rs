@@ -103,6 +103,11 @@ impl Node {
         self.get(key)?.as_str()
     }
 
+    /// Where the value under `key` stands, or else this object.
+    pub fn span_of(&self, key: &str) -> &Range<usize> {
+        &self.get(key).unwrap_or(self).span
+    }
+
     pub fn scalar(&self) -> Option<&Value> {
         match &self.shape {
             Shape::Scalar(value) => Some(value),

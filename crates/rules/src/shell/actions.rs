@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::shell::files::{Access, absolute, expand_glob, operands, redirected};
-use crate::shell::word::{as_written, tokens};
+use crate::shell::word::{as_written, program_name, tokens};
 use crate::shell::wrapper::{self, Inner};
 use crate::shell::{Command, Line, Part, Pattern, Word, parse};
 
@@ -213,10 +213,6 @@ impl<'a> Actions<'a> {
         next.truncate(MAX_VALUES);
         Some(next)
     }
-}
-
-fn program_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// A word without its quotes. What is not known stays visible, and the home folder is `~`.

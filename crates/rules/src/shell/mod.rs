@@ -21,4 +21,4 @@ pub(crate) use needs::{Need, needs};
 pub use parse::parse;
 pub(crate) use rule::Pattern;
 pub use rule::rule_fires;
-pub use word::{Part, Word, quote};
+pub use word::{Part, Word, program_name, quote};
