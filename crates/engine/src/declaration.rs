@@ -104,7 +104,7 @@ impl Reader<'_> {
         self.skipped.extend(self.findings.last().map(|cause| SkippedHandler {
             cause: cause.clone(),
             event: event.key.clone(),
-            matcher: group.get("matcher").and_then(Node::as_str).unwrap_or_default().to_owned(),
+            matcher: group.text_of("matcher").unwrap_or_default().to_owned(),
             definition: handler.to_value(),
             location: self.document.locate(&handler.span),
         }));
@@ -126,12 +126,12 @@ impl Reader<'_> {
     }
 
     fn group<'n>(&mut self, event: Event, group: &'n Node) -> Option<(Arc<Matcher>, &'n [Node])> {
-        let handlers = group.get("hooks").and_then(Node::items);
-        if handlers.is_none() {
+        let Some(handlers) = group.get("hooks").and_then(Node::items) else {
             let message = format!("this {event} entry has no \"hooks\" list, so it is skipped");
             self.error("invalid-group", group, message, format!("Write {GROUP_SHAPE}"));
-        }
-        handlers.and_then(|handlers| Some((Arc::new(self.matcher(event, group)?), handlers)))
+            return None;
+        };
+        Some((Arc::new(self.matcher(event, group)?), handlers))
     }
 
     fn matcher(&mut self, event: Event, group: &Node) -> Option<Matcher> {

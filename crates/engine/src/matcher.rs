@@ -1,7 +1,7 @@
 //! A group's `matcher`: everything, a list of exact names, or a JavaScript expression.
 
 /// The longest matcher that is accepted, in bytes.
-pub const LENGTH_LIMIT: usize = 4096;
+const LENGTH_LIMIT: usize = 4096;
 /// The most groups that an expression may have. Its parser recurses on them.
 const GROUP_LIMIT: usize = 100;
 const BACKTRACK_LIMIT: usize = 100_000;

@@ -12,7 +12,7 @@ pub use hookrig_files::text::defuse;
 use hookrig_files::text::{REMINDER_TAG as TAG, shortened};
 
 /// Longer context goes to a file. Counted in UTF-16 units, as Claude Code counts.
-pub const CONTEXT_LIMIT: usize = 10_000;
+const CONTEXT_LIMIT: usize = 10_000;
 const PREVIEW_LENGTH: usize = 2000;
 
 /// What the reminders of one event have in common.

@@ -1,8 +1,7 @@
 //! The JSON object that a hook prints. One field of the wrong type voids all of it.
 
-use std::path::PathBuf;
-
 use hookrig_protocol::{Event, mend_surrogates};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{Answer, Decision, Tone};
@@ -31,20 +30,12 @@ const SPECIFIC_FIELDS: [&str; 9] = [
     "initialUserMessage",
 ];
 
-/// Fills in `answer`, or leaves it alone and says why the output is void.
-pub fn read(
-    answer: &mut Answer,
-    event: Event,
-    fails_closed: bool,
-    text: &str,
-) -> Result<(), String> {
+/// Fails with the reason why the output is void.
+pub fn read(event: Event, fails_closed: bool, text: &str) -> Result<Answer, String> {
     let object = serde_json::from_str(&mend_surrogates(text))
         .map_err(|error| format!("printed something other than one JSON object ({error})"))?;
-    let mut read = Answer::default();
-    read_top_level(&mut read, event, fails_closed, Fields(object))
-        .map_err(|why| format!("printed JSON that does not count: {why}"))?;
-    *answer = read;
-    Ok(())
+    read_top_level(event, fails_closed, Fields(object))
+        .map_err(|why| format!("printed JSON that does not count: {why}"))
 }
 
 /// Whether a line is `{"async": true}`.
@@ -83,12 +74,8 @@ pub fn side_of_other_text(text: &str) -> Option<&'static str> {
     starts_with_one(&text[start..]).then_some("before")
 }
 
-fn read_top_level(
-    answer: &mut Answer,
-    event: Event,
-    fails_closed: bool,
-    mut fields: Fields,
-) -> Result<(), String> {
+fn read_top_level(event: Event, fails_closed: bool, mut fields: Fields) -> Result<Answer, String> {
+    let mut answer = Answer::default();
     let reason = fields.text("reason")?;
     let decision = fields.choice("decision", &["approve", "block"])?;
     let stop_reason = fields.text("stopReason")?;
@@ -115,7 +102,7 @@ fn read_top_level(
         match specific.text("hookEventName")? {
             None => return Err(format!("{SPECIFIC} needs \"hookEventName\": \"{event}\"")),
             Some(name) if name == event.name() => {
-                read_specific(answer, event, specific, reason.as_deref())?;
+                read_specific(&mut answer, event, specific, reason.as_deref())?;
             }
             Some(name) => {
                 let text = format!("{SPECIFIC} is dropped: it names {name:?}, and this is {event}");
@@ -133,7 +120,7 @@ fn read_top_level(
         answer.refuse(event, reason.unwrap_or_default());
     }
     answer.ignored.extend(fields.0.keys().map(|key| explain_stray(key, event)));
-    Ok(())
+    Ok(answer)
 }
 
 fn read_specific(
@@ -168,14 +155,11 @@ fn read_specific(
         }
         Event::PermissionDenied => answer.retry = fields.flag("retry")?.unwrap_or(false),
         Event::PostToolUse => {
-            let for_mcp = fields.0.remove("updatedMCPToolOutput");
+            answer.updated_mcp_output = fields.0.remove("updatedMCPToolOutput");
             answer.updated_output = fields.0.remove("updatedToolOutput");
-            answer.updated_mcp_output = for_mcp;
         }
         Event::SessionStart | Event::CwdChanged | Event::FileChanged => {
-            answer.watch_paths = fields.take("watchPaths", "a list of paths", |value| {
-                serde_json::from_value::<Vec<PathBuf>>(value).ok()
-            })?;
+            answer.watch_paths = fields.take("watchPaths", "a list of paths")?;
         }
         _ => {}
     }
@@ -195,8 +179,7 @@ fn read_permission(answer: &mut Answer, mut fields: Fields) -> Result<(), String
     if behavior.ok_or("decision needs a \"behavior\"")? == "allow" {
         answer.decision = Some(Decision::Allow);
         answer.updated_input = fields.object("updatedInput")?;
-        let updates =
-            fields.take("updatedPermissions", "a list", |value| value.as_array().cloned())?;
+        let updates = fields.take("updatedPermissions", "a list")?;
         answer.updated_permissions = updates.unwrap_or_default();
     } else {
         let message = fields.text("message")?.unwrap_or_default();
@@ -245,37 +228,34 @@ fn is_harmless_sequence(mut text: &str) -> bool {
 struct Fields(Map<String, Value>);
 
 impl Fields {
-    fn take<T>(
-        &mut self,
-        name: &str,
-        wanted: &str,
-        read: impl FnOnce(Value) -> Option<T>,
-    ) -> Result<Option<T>, String> {
-        let value = self.0.shift_remove(name);
-        value
-            .map(|value| read(value).ok_or_else(|| format!("{name:?} must be {wanted}")))
-            .transpose()
+    /// `wanted` says in words what a `T` is.
+    fn take<T: DeserializeOwned>(&mut self, name: &str, wanted: &str) -> Result<Option<T>, String> {
+        let value = self.0.shift_remove(name).map(serde_json::from_value);
+        value.transpose().map_err(|_| format!("{name:?} must be {wanted}"))
     }
 
     fn text(&mut self, name: &str) -> Result<Option<String>, String> {
-        self.take(name, "a string", |value| serde_json::from_value(value).ok())
+        self.take(name, "a string")
     }
 
     fn flag(&mut self, name: &str) -> Result<Option<bool>, String> {
-        self.take(name, "true or false", |value| value.as_bool())
+        self.take(name, "true or false")
     }
 
     fn object(&mut self, name: &str) -> Result<Option<Map<String, Value>>, String> {
-        self.take(name, "an object", |value| match value {
-            Value::Object(object) => Some(object),
-            _ => None,
-        })
+        match self.0.shift_remove(name) {
+            None => Ok(None),
+            Some(Value::Object(object)) => Ok(Some(object)),
+            Some(_) => Err(format!("{name:?} must be an object")),
+        }
     }
 
     fn choice(&mut self, name: &str, choices: &[&str]) -> Result<Option<String>, String> {
-        self.take(name, &format!("one of {choices:?}"), |value| {
-            value.as_str().filter(|text| choices.contains(text)).map(str::to_owned)
-        })
+        match self.0.shift_remove(name) {
+            None => Ok(None),
+            Some(Value::String(text)) if choices.contains(&text.as_str()) => Ok(Some(text)),
+            Some(_) => Err(format!("{name:?} must be one of {choices:?}")),
+        }
     }
 }
 
@@ -285,9 +265,8 @@ mod tests {
 
     #[test]
     fn half_a_surrogate_pair_does_not_lose_a_block() {
-        let mut answer = Answer::default();
         let text = r#"{"decision": "block", "reason": "\ud83d\ude00 \\ud83d \ud83d"}"#;
-        read(&mut answer, Event::Stop, false, text).unwrap();
+        let answer = read(Event::Stop, false, text).unwrap();
         assert_eq!(answer.decision, Some(Decision::Block("😀 \\ud83d \u{fffd}".to_owned())));
     }
 

@@ -135,14 +135,20 @@ impl Answer {
         Self { context, notices, watch_paths, terminal_sequence, ignored, ..Self::default() }
     }
 
+    /// Whether the user is told of something that went wrong.
+    pub(crate) fn has_failure(&self) -> bool {
+        self.notices.iter().any(|notice| notice.tone == Tone::Failure)
+    }
+
     /// Fails with what went wrong, to follow "the hook".
     fn read_exit(&mut self, hook: &Hook, code: i32, output: &Output) -> Result<(), String> {
         let stdout = output.stdout.trim_start_matches('\u{feff}').trim();
-        let takes_text =
-            matches!(hook.event.facts().plain_text, PlainText::Context | PlainText::Instructions);
-        let is_text = takes_text && !hook.handler.fails_closed && json::only_looks_like_one(stdout);
-        let parsed = (stdout.starts_with('{') && !is_text)
-            .then(|| json::read(self, hook.event, hook.handler.fails_closed, stdout));
+        let is_text = takes_plain_text(hook.event)
+            && !hook.handler.fails_closed
+            && json::only_looks_like_one(stdout);
+        let parsed = (stdout.starts_with('{') && !is_text).then(|| {
+            json::read(hook.event, hook.handler.fails_closed, stdout).map(|it| *self = it)
+        });
         if code == 2 {
             if parsed.is_none() && !stdout.is_empty() && output.stderr.trim().is_empty() {
                 self.ignored.push(
@@ -158,16 +164,17 @@ impl Answer {
         if code == 1 && could_block && self.decision.is_none() {
             self.ignored.push("exit code 1 blocks nothing: to block, exit with 2".to_owned());
         }
-        let is_read_in_vain =
+        let decides_nothing =
             matches!(parsed, Some(Ok(()))) && self.decision.is_none() && self.halt.is_none();
-        if is_read_in_vain && could_block && unread::has_a_misplaced_refusal(stdout) {
+        // An answer that names another event has had its notice already.
+        if decides_nothing
+            && could_block
+            && !self.has_failure()
+            && unread::has_a_misplaced_refusal(stdout)
+        {
             let (event, why) = (hook.event, self.ignored.join("; "));
-            // One that names another event has had its notice.
-            if self.notices.iter().all(|notice| notice.tone != Tone::Failure) {
-                let text =
-                    format!("{event} hook {}: its refusal has no effect: {why}", hook.label());
-                self.notify(Tone::Failure, text);
-            }
+            let text = format!("{event} hook {}: its refusal has no effect: {why}", hook.label());
+            self.notify(Tone::Failure, text);
         }
         if code == 0 && stdout.is_empty() && unread::is_a_refusal_alone(&output.stderr) {
             self.report_unread(hook, "it went to stderr: print it on stdout");
@@ -208,11 +215,9 @@ impl Answer {
             return;
         }
         let event = hook.event;
-        let is_context =
-            matches!(event.facts().plain_text, PlainText::Context | PlainText::Instructions);
         let beside = json::side_of_other_text(text)
             .map(|side| format!("other text comes {side} it: send that to stderr"));
-        match (unread::diagnose(text, is_context), beside) {
+        match (unread::diagnose(text, takes_plain_text(event)), beside) {
             (Some(why), _) => self.report_unread(hook, why),
             (None, Some(why)) if json::names_a_decision(text) => self.report_unread(hook, &why),
             (None, Some(why)) => self.ignored.push(format!("the JSON is not read, as {why}")),
@@ -257,6 +262,11 @@ impl Answer {
     fn notify(&mut self, tone: Tone, text: String) {
         self.notices.push(Notice { tone, text });
     }
+}
+
+/// Whether the model gets to read what a hook of this event prints.
+fn takes_plain_text(event: Event) -> bool {
+    matches!(event.facts().plain_text, PlainText::Context | PlainText::Instructions)
 }
 
 fn is_json_or_nothing(body: &str) -> bool {

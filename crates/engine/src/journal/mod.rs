@@ -16,7 +16,7 @@ use hookrig_protocol::Event;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::answer::{Decision, Tone};
+use crate::answer::Decision;
 use crate::configuration::Configuration;
 use crate::permissions::{Behavior, DeclaredRule};
 use crate::process::Ending;
@@ -255,11 +255,10 @@ impl DecisionKind {
 
 impl FailureKind {
     pub fn of(run: &Run) -> Option<Self> {
-        let complains = run.answer.notices.iter().any(|notice| notice.tone == Tone::Failure);
         match run.output.ending {
             Ending::TimedOut(_) => Some(Self::TimedOut),
             Ending::Cancelled => Some(Self::Cancelled),
-            _ => complains.then_some(Self::Failed),
+            _ => run.answer.has_failure().then_some(Self::Failed),
         }
     }
 }

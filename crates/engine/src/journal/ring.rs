@@ -7,10 +7,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use hookrig_files::private::{create_private_folder, private_file};
+use hookrig_files::store::Versioned;
 
 /// Each line carries its own, since two releases of hookrig may write to one file.
 const VERSION: u64 = 1;
@@ -43,13 +44,6 @@ pub struct Batch<T> {
     pub unreadable: usize,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Line<T> {
-    version: u64,
-    #[serde(flatten)]
-    item: T,
-}
-
 impl<T: Serialize + DeserializeOwned> Ring<T> {
     pub(super) fn new(folder: &Path, name: &str, limit: u64) -> Self {
         let file = |ending: &str| folder.join(format!("{name}.{ending}"));
@@ -59,7 +53,7 @@ impl<T: Serialize + DeserializeOwned> Ring<T> {
 
     /// Fails for an item that would not fit in a file of its own.
     pub fn append(&self, item: &T) -> io::Result<()> {
-        let mut line = serde_json::to_vec(&Line { version: VERSION, item })?;
+        let mut line = serde_json::to_vec(&Versioned { version: VERSION, content: item })?;
         line.push(b'\n');
         if line.len() as u64 > self.limit {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -100,7 +94,7 @@ impl<T: Serialize + DeserializeOwned> Ring<T> {
         let mut batch = Batch { items: Vec::new(), unreadable: 0 };
         for line in bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
             match serde_json::from_slice(line) {
-                Ok(Line { version: VERSION, item }) => batch.items.push(item),
+                Ok(Versioned { version: VERSION, content }) => batch.items.push(content),
                 _ => batch.unreadable += 1,
             }
         }
@@ -153,6 +147,8 @@ fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 #[cfg(test)]
 mod tests {
+    use serde::Deserialize;
+
     use super::*;
 
     #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -21,7 +21,7 @@ const BACKLOG_LIMIT: usize = 1024;
 const GATHER: Duration = Duration::from_millis(200);
 /// The most characters of a warning that the log keeps.
 const WARNING_KEPT: usize = 2000;
-const FLUSH_PATIENCE: Duration = Duration::from_secs(1);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Journal {
     jobs: SyncSender<Job>,
@@ -112,7 +112,7 @@ impl Journal {
         let (sender, done) = mpsc::channel();
         if let (Ok(()), Some(writer)) = (self.jobs.try_send(Job::Flush(sender)), &self.writer) {
             writer.thread().unpark();
-            let _ = done.recv_timeout(FLUSH_PATIENCE);
+            let _ = done.recv_timeout(FLUSH_TIMEOUT);
         }
     }
 }

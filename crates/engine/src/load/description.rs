@@ -20,7 +20,7 @@ pub(super) fn describe(hook: &Hook, earlier: &[Hook]) -> String {
         Scope::Agent { name } => parts.push(format!("(agent {name})")),
     }
     parts.extend(options(hook));
-    // A copy with other options, such as `async`, would take the teeth out of the user's guard.
+    // A copy with other options, such as `async`, would keep the user's guard from blocking.
     let is_replaced = |other: &&Hook| {
         other.source.level == Level::User
             && other.event == hook.event

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Loader;
 use crate::configuration::FileKind;
 use crate::hook::{Level, Obstacle, Scope, Source};
-use hookrig_files::disk::canonical;
+use hookrig_files::disk::{canonical, is_markdown};
 use hookrig_files::document::{Document, Node, parse_frontmatter};
 use hookrig_files::finding::Finding;
 
@@ -65,7 +65,7 @@ impl Loader {
         depth: usize,
         found: &mut Vec<PathBuf>,
     ) {
-        if path.extension().is_some_and(|extension| extension == "md") && path.is_file() {
+        if is_markdown(path) && path.is_file() {
             if kind != Markdown::Skills || depth == 0 {
                 found.push(path.to_owned());
             }
@@ -121,7 +121,7 @@ impl Loader {
         let named_after =
             if kind == Markdown::Skills { path.parent().unwrap_or(path) } else { path };
         let fallback = named_after.file_stem().unwrap_or_default().to_string_lossy();
-        let name = document.root.get("name").and_then(Node::as_str).unwrap_or(&fallback).to_owned();
+        let name = document.root.text_of("name").unwrap_or(&fallback).to_owned();
         let (scope, file_kind) = match kind {
             Markdown::Agents => (Scope::Agent { name }, FileKind::Agent),
             _ => (Scope::Skill { name, file: real }, FileKind::Skill),

@@ -20,7 +20,7 @@ impl Loader {
             let entries = entries_with_hooks(catalog, &mut self.files, &mut self.findings);
             // Of two entries with one name, the first counts.
             let last_first = entries.into_iter().rev();
-            last_first.filter_map(|(entry, _)| Some((name_of(&entry)?.to_owned(), entry))).collect()
+            last_first.filter_map(|(it, _)| Some((it.root.text_of("name")?.into(), it))).collect()
         });
         entries.get(name).cloned()
     }
@@ -49,14 +49,14 @@ pub fn entries_with_hooks(
     findings.extend(faults.into_iter().filter(|fault| fault.severity == Severity::Error));
     let Some(document) = document else { return Vec::new() };
     let root = catalog.ancestors().nth(2).unwrap_or(catalog);
-    let base = document.root.get("metadata").and_then(|it| it.get("pluginRoot")?.as_str());
+    let base = document.root.get("metadata").and_then(|it| it.text_of("pluginRoot"));
     let folder_of = |entry: &Node| {
-        let source = entry.get("source")?.as_str()?;
+        let source = entry.text_of("source")?;
         let below_base = base.map(|base| root.join(base).join(source));
         let mut folders = [Some(root.join(source)), below_base].into_iter().flatten();
         folders.find(|folder| folder.is_dir()).map(|folder| tidy(&folder))
     };
-    let entries = document.root.get("plugins").and_then(Node::items).unwrap_or_default();
+    let entries = document.root.items_of("plugins");
     let with_hooks = entries.iter().filter(|entry| entry.get("hooks").is_some());
     with_hooks.map(|entry| (document.part(entry), folder_of(entry))).collect()
 }
@@ -73,11 +73,8 @@ pub(super) fn listings_of(
         let names: Vec<_> = below.iter().filter_map(|name| name.to_str()).collect();
         if let [marketplace, name, _version] = names[..] {
             let catalog = claude_catalog(places, marketplace, files);
-            let entries = entries_with_hooks(&catalog, files, findings).into_iter();
-            return entries
-                .map(|(entry, _)| entry)
-                .filter(|it| name_of(it) == Some(name))
-                .collect();
+            let entries = entries_with_hooks(&catalog, files, findings).into_iter().map(|it| it.0);
+            return entries.filter(|entry| entry.root.text_of("name") == Some(name)).collect();
         }
     }
     listings_around(folder, findings)
@@ -102,13 +99,9 @@ fn claude_catalog(places: &Places, marketplace: &str, files: &mut Files) -> Path
     let path = plugins.join("known_marketplaces.json");
     let known = files.read(&path).ok().flatten();
     let known = known.and_then(|text| parse_json(&path, &text, &mut Vec::new()));
-    let location = known.as_ref().and_then(|it| it.root.get(marketplace)?.get("installLocation"));
-    let location = location.and_then(Node::as_str).map(PathBuf::from);
-    let location = location.unwrap_or_else(|| plugins.join("marketplaces").join(marketplace));
+    let location =
+        known.as_ref().and_then(|it| it.root.get(marketplace)?.text_of("installLocation"));
+    let location = location.map_or(plugins.join("marketplaces").join(marketplace), PathBuf::from);
     // A marketplace that was added by its address is one file.
     if location.is_file() { location } else { location.join(MARKETPLACE) }
-}
-
-fn name_of(entry: &Document) -> Option<&str> {
-    entry.root.get("name")?.as_str()
 }

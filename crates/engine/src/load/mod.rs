@@ -30,7 +30,7 @@ use crate::hook::{Cause, Hook, Level, Obstacle, Plugin, Scope, Source};
 use crate::permissions::DeclaredRule;
 use crate::prompt_file::PromptFile;
 use crate::trust::{Claim, Trust};
-use hookrig_files::disk::Files;
+use hookrig_files::disk::{Files, canonical};
 use hookrig_files::document::{Document, Node, parse_json};
 use hookrig_files::environment::Places;
 use hookrig_files::finding::{Finding, Location};
@@ -182,6 +182,11 @@ impl Loader {
     fn note_loaded(&mut self, path: &Path, level: Level, kind: FileKind, text: Option<Arc<str>>) {
         self.loaded_paths.insert(path.to_owned());
         self.loaded.push(LoadedFile { path: path.to_owned(), level, kind, text });
+    }
+
+    /// Whether the file has been loaded, by this path or through a link.
+    fn is_loaded(&self, path: &Path) -> bool {
+        self.loaded.iter().any(|file| canonical(&file.path) == canonical(path))
     }
 
     fn source(&self, path: &Path, level: Level) -> Source {

@@ -4,9 +4,9 @@ use crate::configuration::Settings;
 use crate::disabled::Disabled;
 use crate::handler::Action;
 use crate::hook::{Cause, Hook, Level, Obstacle};
+use hookrig_files::finding::Location;
 use hookrig_rules::allows_url;
-
-const ASK_ADMINISTRATOR: &str = "Ask whoever manages this machine's policy";
+use hookrig_rules::shell::quote;
 
 pub fn switched_off(
     hook: &Hook,
@@ -16,12 +16,8 @@ pub fn switched_off(
 ) -> Option<Obstacle> {
     let plugin = hook.source.plugin.as_ref();
     let managed = settings.is_managed(hook);
-    let by_policy = |key: &str, location| {
-        Some(Obstacle::new(Cause::Policy, format!("{key} is set at {location}"), ASK_ADMINISTRATOR))
-    };
-
     match &settings.disabled_at {
-        Some((location, Level::Policy)) => return by_policy("disableAllHooks", location),
+        Some((location, Level::Policy)) => return Some(by_policy("disableAllHooks", location)),
         Some((location, _)) if !managed => {
             let reason = format!("disableAllHooks is set at {location}");
             return Some(Obstacle::new(Cause::Disabled, reason, "Remove that setting"));
@@ -30,14 +26,13 @@ pub fn switched_off(
     }
     if !managed {
         if let Some(location) = &settings.managed_only_at {
-            return by_policy("allowManagedHooksOnly", location);
+            return Some(by_policy("allowManagedHooksOnly", location));
         }
         if let (Some(location), None) = (&settings.plugin_only_at, plugin) {
-            return by_policy("strictPluginOnlyCustomization", location);
+            return Some(by_policy("strictPluginOnlyCustomization", location));
         }
         if let Some(name) = disabled.switch_of(hook) {
-            let remedy = format!("Run `{program} enable {}`", hookrig_rules::shell::quote(name));
-            return Some(Obstacle::new(Cause::Disabled, "you disabled it", remedy));
+            return Some(by_user("you disabled it", program, name));
         }
     }
     match (&hook.handler.action, &settings.allowed_urls) {
@@ -49,4 +44,15 @@ pub fn switched_off(
         }
         _ => None,
     }
+}
+
+/// The obstacle that the managed setting `key` is.
+pub fn by_policy(key: &str, location: &Location) -> Obstacle {
+    let remedy = "Ask whoever manages this machine's policy";
+    Obstacle::new(Cause::Policy, format!("{key} is set at {location}"), remedy)
+}
+
+/// An obstacle that `hookrig enable` takes away when it is given `argument`.
+pub fn by_user(reason: &str, program: &str, argument: &str) -> Obstacle {
+    Obstacle::new(Cause::Disabled, reason, format!("Run `{program} enable {}`", quote(argument)))
 }

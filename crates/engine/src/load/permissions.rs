@@ -8,10 +8,11 @@ use hookrig_files::document::{Document, Node, parse_json};
 use hookrig_files::finding::{Finding, Location, Severity};
 use hookrig_rules::{Behavior, Origin, Permission, RuleError};
 
+use super::Loader;
+use super::obstacles::{by_policy, by_user};
 use super::project::SHARED_SETTINGS;
-use super::{Loader, Wanted};
 use crate::configuration::FileKind;
-use crate::hook::{Cause, Level, Obstacle};
+use crate::hook::{Level, Obstacle};
 use crate::permissions::{DeclaredRule, INVALID_RULE, Permissions, RuleSource};
 
 impl Loader {
@@ -59,7 +60,7 @@ impl Loader {
             for (path, level) in local.chain([(folder.join(SHARED_SETTINGS), Level::Project)]) {
                 // The search for the project has read it, and a broken file is named elsewhere.
                 let Ok(Some(text)) = self.files.read(&path) else { continue };
-                if self.loaded.iter().any(|file| canonical(&file.path) == canonical(&path)) {
+                if self.is_loaded(&path) {
                     continue;
                 }
                 let Some(document) = parse_json(&path, &text, &mut Vec::new()) else { continue };
@@ -75,22 +76,19 @@ impl Loader {
 
     /// Applies the switches. A rule that is switched off is not put up for approval.
     pub(super) fn finish_permissions(&mut self) -> Permissions {
-        let by_policy = self.settings.managed_rules_only_at.as_ref().map(|location| {
-            let reason = format!("allowManagedPermissionRulesOnly is set at {location}");
-            Obstacle::new(Cause::Policy, reason, "Ask whoever manages this machine's policy")
-        });
-        let by_user = self.disabled.rules.then(|| {
-            let remedy = format!("Run `{} enable --rules`", self.places.program);
-            Obstacle::new(Cause::Disabled, "you disabled permission rules", remedy)
-        });
-        let managed_only = by_policy.or(by_user);
+        let program = &self.places.program;
+        let managed_only = match &self.settings.managed_rules_only_at {
+            Some(location) => Some(by_policy("allowManagedPermissionRulesOnly", location)),
+            None if self.disabled.rules => {
+                Some(by_user("you disabled permission rules", program, "--rules"))
+            }
+            None => None,
+        };
         let mut rules = std::mem::take(&mut self.rules);
         let mut switched_off = BTreeSet::new();
         for rule in rules.iter_mut().filter(|rule| rule.has_switch()) {
-            let by_itself = self.disabled.hooks.contains(&rule.fingerprint()).then(|| {
-                let remedy = format!("Run `{} enable {}`", self.places.program, rule.id());
-                Obstacle::new(Cause::Disabled, "you disabled it", remedy)
-            });
+            let is_disabled = self.disabled.hooks.contains(&rule.fingerprint());
+            let by_itself = is_disabled.then(|| by_user("you disabled it", program, &rule.id()));
             if let Some(obstacle) = managed_only.clone().or(by_itself) {
                 switched_off.extend(rule.location().map(|it| (it.file.clone(), it.span.start)));
                 rule.obstacle = Some(obstacle);
@@ -109,11 +107,8 @@ impl Loader {
         origin: &Origin,
     ) -> Result<Permission, RuleError> {
         let Some(text) = item.as_str() else {
-            let reason = format!("it is {}", item.describe());
-            return Err(RuleError {
-                reason,
-                remedy: "Write a string, such as \"Bash(git push *)\"".into(),
-            });
+            let remedy = "Write a string, such as \"Bash(git push *)\"";
+            return Err(RuleError::new(format!("it is {}", item.describe()), remedy));
         };
         let (tool, own) = (text.split('(').next().unwrap_or(text).trim(), self.places.host.tools);
         let meant = [
@@ -130,10 +125,10 @@ impl Loader {
             "Skill",
         ];
         match meant.into_iter().find(|it| *it != tool && it.eq_ignore_ascii_case(tool)) {
-            Some(known) if !own.contains(&tool) => Err(RuleError {
-                reason: "the names of tools are case-sensitive".into(),
-                remedy: format!("Write {:?}", text.replacen(tool, known, 1)),
-            }),
+            Some(known) if !own.contains(&tool) => Err(RuleError::new(
+                "the names of tools are case-sensitive",
+                format!("Write {:?}", text.replacen(tool, known, 1)),
+            )),
             _ => Permission::new(text, behavior, origin),
         }
     }
@@ -149,9 +144,8 @@ impl Loader {
             return None;
         }
         let key = format!("allow rule {}", permission.rule.text());
-        let wanted =
-            Wanted { key_in: &|_, _| key.clone(), value: &"runs unasked".into(), is_folder: false };
-        self.claim_wanted(&wanted, location.clone()).is_none().then(|| self.untrusted())
+        let approved = self.claim_setting(&key, &"runs unasked".into(), location.clone());
+        approved.is_none().then(|| self.untrusted())
     }
 
     /// As in Claude Code, `x` starts from the folder that the agent starts in, and `/x` from that

@@ -11,7 +11,7 @@ use super::marketplace::listings_of;
 use super::{Loader, Markdown};
 use crate::configuration::FileKind;
 use crate::hook::{Cause, Level, Obstacle, Plugin, Source};
-use hookrig_files::disk::{canonical, is_missing};
+use hookrig_files::disk::{canonical, is_missing, real_path};
 use hookrig_files::document::{Document, Node};
 use hookrig_files::finding::{Finding, Location};
 use hookrig_files::text::file_name;
@@ -48,14 +48,10 @@ impl Loader {
 
     /// Adds the hooks that stand in a marketplace entry whose plugin is not on this machine.
     pub fn add_entry_alone(&mut self, entry: &Document) {
-        let name = entry.root.get("name").and_then(Node::as_str).unwrap_or_default();
+        let name = entry.root.text_of("name").unwrap_or_default();
         let path = entry.path().join(file_name(name));
         let root = &PluginRoot { id: None, path, level: Level::User, obstacle: None };
-        let load = PluginLoad {
-            root,
-            plugin: Arc::new(self.identify(root, Some(entry))),
-            seen: Vec::new(),
-        };
+        let load = PluginLoad { root, plugin: self.identify(root, Some(entry)), seen: Vec::new() };
         self.note_loaded(entry.path(), root.level, FileKind::Marketplace, None);
         for events in one_or_many(entry.root.get("hooks")).iter().filter(|it| it.as_str().is_none())
         {
@@ -78,7 +74,7 @@ impl Loader {
             ));
         }
         let manifest = self.read_json(&root.path.join(MANIFEST));
-        let plugin = Arc::new(self.identify(root, manifest.as_ref().or(entries.first())));
+        let plugin = self.identify(root, manifest.as_ref().or(entries.first()));
         self.plugins.push(Arc::clone(&plugin));
         if root.obstacle.is_none() && !self.disabled.plugins.contains(&plugin.id) {
             self.plugins_in_use.push(Arc::clone(&plugin));
@@ -118,8 +114,8 @@ impl Loader {
         }
     }
 
-    fn identify(&self, root: &PluginRoot, manifest: Option<&Document>) -> Plugin {
-        let declared = manifest.and_then(|manifest| manifest.root.get("name")?.as_str());
+    fn identify(&self, root: &PluginRoot, manifest: Option<&Document>) -> Arc<Plugin> {
+        let declared = manifest.and_then(|manifest| manifest.root.text_of("name"));
         let registered =
             root.id.as_deref().map(|id| id.rsplit_once('@').map_or(id, |(name, _)| name));
         let folder = root.path.file_name().unwrap_or_default().to_string_lossy();
@@ -137,7 +133,7 @@ impl Loader {
             options.extend(chosen.map(|(key, value)| (key.clone(), option_text(value))));
         }
         let data = self.places.claude.join("plugins/data").join(file_name(&id));
-        Plugin { id, name, root: root.path.clone(), data, options }
+        Arc::new(Plugin { id, name, root: root.path.clone(), data, options })
     }
 
     /// Adds one item of the `hooks` of a manifest or a marketplace entry: a path, or a map of events.
@@ -212,15 +208,12 @@ impl Loader {
             Obstacle::new(Cause::Unsupported, reason, "Copy the agent into your own agents folder")
         });
         for path in self.markdown_files(folder, kind) {
-            self.add_prompt_file(
-                kind,
-                self.plugin_source(load, &path),
-                load.root.obstacle.as_ref(),
-            );
+            let source = self.plugin_source(load, &path);
+            self.add_prompt_file(kind, source.clone(), load.root.obstacle.as_ref());
             let Some(document) = self.read_frontmatter(&path) else { continue };
             if self.is_inside(load, &path, Location::start_of(&path)) {
                 let obstacle = load.root.obstacle.as_ref().or(ignored.as_ref());
-                self.add_frontmatter(&document, kind, self.plugin_source(load, &path), obstacle);
+                self.add_frontmatter(&document, kind, source, obstacle);
             }
         }
     }
@@ -232,8 +225,7 @@ impl Loader {
     fn is_inside(&mut self, load: &PluginLoad<'_>, path: &Path, named_at: Location) -> bool {
         // What cannot be resolved cannot be read either, and reading it names the cause.
         let root = canonical(&load.root.path);
-        let inside =
-            hookrig_files::disk::real_path(path).ok().is_none_or(|real| real.starts_with(root));
+        let inside = real_path(path).ok().is_none_or(|real| real.starts_with(root));
         if !inside {
             let message =
                 format!("{} leads outside the plugin, so it is not loaded", path.display());

@@ -9,7 +9,7 @@ use hookrig_files::document::{Node, parse_json};
 use hookrig_files::environment::Places;
 
 pub const SHARED_SETTINGS: &str = ".claude/settings.json";
-pub const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 pub const AGENTS_HOOKS: &str = ".agents/hooks.json";
 
 #[derive(Clone, Debug)]

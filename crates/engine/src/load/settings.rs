@@ -10,7 +10,6 @@ use crate::configuration::{Authority, FileKind};
 use crate::declaration::first_event;
 use crate::hook::{Cause, Level, Obstacle};
 use crate::permissions::Behavior;
-use hookrig_files::disk::canonical;
 use hookrig_files::document::{Document, Node, parse_json};
 use hookrig_files::finding::{Finding, Location};
 
@@ -86,9 +85,7 @@ impl Loader {
             files.extend(local(start));
         }
         for (path, level) in files {
-            let is_loaded =
-                self.loaded.iter().any(|file| canonical(&file.path) == canonical(&path));
-            if !is_loaded {
+            if !self.is_loaded(&path) {
                 self.add_settings_file(&path, level, replaced.as_ref());
             }
         }
@@ -134,17 +131,13 @@ impl Loader {
         level: Level,
         obstacle: Option<&Obstacle>,
     ) {
+        let whole = Setting { document, level, key: "", node: &document.root };
         let Some(members) = document.root.members() else {
-            return self.report_wrong_type(
-                document,
-                &document.root,
-                "a settings file",
-                "an object",
-            );
+            return self.findings.push(whole.wrong_type("a settings file", "an object"));
         };
         self.report_stray_events(document);
         for member in members {
-            let setting = Setting { document, level, key: &member.key, node: &member.value };
+            let setting = Setting { key: &member.key, node: &member.value, ..whole };
             match setting.key {
                 "hooks" => {
                     let source = self.source(document.path(), level);
@@ -182,7 +175,7 @@ impl Loader {
 
     fn apply_env(&mut self, setting: Setting<'_>) {
         let Some(members) = setting.node.members() else {
-            return self.report_wrong_type(setting.document, setting.node, "\"env\"", "an object");
+            return self.findings.push(setting.wrong_type("\"env\"", "an object"));
         };
         for member in members {
             let text = match member.value.scalar() {
@@ -215,21 +208,14 @@ impl Loader {
                 self.settings.disabled_at = Some((setting.location(), setting.level));
             }
             Some(_) => {}
-            None => {
-                self.report_wrong_type(setting.document, setting.node, setting.key, "true or false")
-            }
+            None => self.findings.push(setting.wrong_type(setting.key, "true or false")),
         }
     }
 
     fn apply_allow_list(&mut self, setting: Setting<'_>) {
         // A list that cannot be read allows nothing.
         let entries = setting.node.as_strings().unwrap_or_else(|| {
-            self.report_wrong_type(
-                setting.document,
-                setting.node,
-                setting.key,
-                "a list of strings",
-            );
+            self.findings.push(setting.wrong_type(setting.key, "a list of strings"));
             Vec::new()
         });
         let Some(Value::Array(entries)) = self.effective(setting, entries.into()) else { return };
@@ -293,15 +279,6 @@ impl Loader {
         };
         self.claim_wanted(&Wanted { key_in, value: &value, is_folder: false }, setting.location())
     }
-
-    fn report_wrong_type(&mut self, document: &Document, node: &Node, what: &str, wanted: &str) {
-        self.findings.push(Finding::error(
-            "invalid-setting",
-            document.locate(&node.span),
-            format!("{what} needs {wanted}, and this is {}", node.describe()),
-            "Mend or remove it",
-        ));
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -315,5 +292,11 @@ struct Setting<'a> {
 impl Setting<'_> {
     fn location(&self) -> Location {
         self.document.locate(&self.node.span)
+    }
+
+    /// `what` names the setting in the message, and `wanted` its right type.
+    fn wrong_type(&self, what: &str, wanted: &str) -> Finding {
+        let message = format!("{what} needs {wanted}, and this is {}", self.node.describe());
+        Finding::error("invalid-setting", self.location(), message, "Mend or remove it")
     }
 }

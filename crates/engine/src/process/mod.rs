@@ -32,9 +32,9 @@ const STRAGGLER_WAIT: Duration = Duration::from_millis(500);
 /// Every platform's pipes hold this much, so writing it cannot block.
 const PIPE_MINIMUM: usize = 4096;
 const CHUNK: usize = 16 * 1024;
-/// How many signs that are ready are still taken after the deadline. If this process was held up,
+/// How many waiting results are still read after the deadline. If this process was held up,
 /// as by a suspend, the hook may have answered in time.
-const LATE_SIGNS: usize = 16;
+const LATE_READS: usize = 16;
 /// How long a hook may tidy up after SIGTERM, as in Claude Code.
 const GRACE: Duration = Duration::from_millis(1500);
 /// The engine has no console, so without this flag Windows would open a window for each hook.
@@ -139,7 +139,8 @@ impl Processes {
     }
 }
 
-enum Sign {
+/// What a [`Watch`] saw the process do. Stream 0 is stdout, and 1 is stderr.
+enum Activity {
     Wrote(usize, Vec<u8>),
     Closed,
     Exited(io::Result<ExitStatus>),
@@ -180,19 +181,19 @@ impl Running {
         detaches: fn(&str) -> bool,
     ) -> Output {
         let deadline = Instant::now() + timeout;
-        let mut late_signs = 0..LATE_SIGNS;
+        let mut late_reads = 0..LATE_READS;
         loop {
             if cancel.is_cancelled() {
                 return Ending::Cancelled.into();
             }
             let until = self.exit.as_ref().map_or(deadline, |(_, at)| *at + STRAGGLER_WAIT);
             let left = until.saturating_duration_since(Instant::now());
-            let is_over = left.is_zero() && late_signs.next().is_none();
+            let is_over = left.is_zero() && late_reads.next().is_none();
             if is_over || (self.exit.is_some() && self.open_streams == 0) {
                 return self.output(timeout);
             }
             match self.watch.next(left.min(CANCEL_DELAY)) {
-                Some(Sign::Wrote(stream, bytes)) => {
+                Some(Activity::Wrote(stream, bytes)) => {
                     let is_first = stream == 0 && self.streams[0].is_empty();
                     self.streams[stream].extend(bytes);
                     if self.streams[stream].len() > OUTPUT_LIMIT {
@@ -204,8 +205,10 @@ impl Running {
                         return Ending::Backgrounded.into();
                     }
                 }
-                Some(Sign::Closed) => self.open_streams -= 1,
-                Some(Sign::Exited(status)) => self.exit = Some((ending(status), Instant::now())),
+                Some(Activity::Closed) => self.open_streams -= 1,
+                Some(Activity::Exited(status)) => {
+                    self.exit = Some((ending(status), Instant::now()))
+                }
                 None => {}
             }
         }
@@ -277,14 +280,16 @@ mod tests {
         shell.spawn().unwrap()
     }
 
-    pub fn assert_signs(mut next: impl FnMut(Duration) -> Option<Sign>) {
-        let signs = std::iter::repeat_with(|| next(Duration::from_secs(1))).take(10_000).flatten();
-        let describe = |sign| match sign {
-            Sign::Wrote(index, bytes) => format!("{index} {}", String::from_utf8(bytes).unwrap()),
-            Sign::Closed => "closed".to_owned(),
-            Sign::Exited(status) => format!("{:?}", ending(status)),
+    pub fn assert_activity(mut next: impl FnMut(Duration) -> Option<Activity>) {
+        let all = std::iter::repeat_with(|| next(Duration::from_secs(1))).take(10_000).flatten();
+        let describe = |activity| match activity {
+            Activity::Wrote(index, bytes) => {
+                format!("{index} {}", String::from_utf8(bytes).unwrap())
+            }
+            Activity::Closed => "closed".to_owned(),
+            Activity::Exited(status) => format!("{:?}", ending(status)),
         };
-        let mut seen: Vec<_> = signs.take(5).map(describe).collect();
+        let mut seen: Vec<_> = all.take(5).map(describe).collect();
         seen.sort();
         assert_eq!(seen, ["0 out", "1 err", "Exited(3)", "closed", "closed"]);
     }

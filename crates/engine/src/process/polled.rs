@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{CHUNK, OUTPUT_LIMIT, Sign};
+use super::{Activity, CHUNK, OUTPUT_LIMIT};
 
 /// How often to look for the exit, where no descriptor signals it.
 const LOOK_EVERY: Duration = Duration::from_millis(2);
@@ -36,10 +36,11 @@ impl Watch {
     }
 
     /// The next thing to happen. It may give up before `timeout`.
-    pub fn next(&mut self, timeout: Duration) -> Option<Sign> {
-        let is_blind = self.child.is_some() && self.exit_signal.is_none();
+    pub fn next(&mut self, timeout: Duration) -> Option<Activity> {
+        let must_ask_for_exit = self.child.is_some() && self.exit_signal.is_none();
         let timeout =
-            Timespec::try_from(if is_blind { timeout.min(LOOK_EVERY) } else { timeout }).ok()?;
+            Timespec::try_from(if must_ask_for_exit { timeout.min(LOOK_EVERY) } else { timeout })
+                .ok()?;
         let open: Vec<_> =
             (0..2).filter_map(|index| Some((index, self.streams[index].as_ref()?))).collect();
         let mut descriptors: Vec<_> =
@@ -54,7 +55,7 @@ impl Watch {
         // The exit comes first, since a child of the hook may never stop writing.
         if let Some(status) = self.child.as_mut().and_then(|child| child.try_wait().transpose()) {
             (self.child, self.exit_signal) = (None, None);
-            return Some(Sign::Exited(status));
+            return Some(Activity::Exited(status));
         }
         let index = ready?;
         let mut bytes = vec![0; CHUNK];
@@ -62,11 +63,11 @@ impl Watch {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
             Ok(0) | Err(_) => {
                 self.streams[index] = None;
-                Some(Sign::Closed)
+                Some(Activity::Closed)
             }
             Ok(length) => {
                 bytes.truncate(length);
-                Some(Sign::Wrote(index, bytes))
+                Some(Activity::Wrote(index, bytes))
             }
         }
     }
@@ -105,6 +106,6 @@ mod tests {
     fn the_exit_is_seen_without_a_descriptor_for_it() {
         let mut watch = Watch::new(crate::process::tests::writes_and_exits());
         watch.exit_signal = None;
-        crate::process::tests::assert_signs(|timeout| watch.next(timeout));
+        crate::process::tests::assert_activity(|timeout| watch.next(timeout));
     }
 }

@@ -6,20 +6,20 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::{CHUNK, OUTPUT_LIMIT, Sign};
+use super::{Activity, CHUNK, OUTPUT_LIMIT};
 
-pub struct Watch(Receiver<Sign>);
+pub struct Watch(Receiver<Activity>);
 
 impl Watch {
     pub fn new(mut child: Child) -> io::Result<Self> {
-        let (sender, signs) = mpsc::channel();
+        let (sender, receiver) = mpsc::channel();
         forward(child.stdout.take(), 0, sender.clone())?;
         forward(child.stderr.take(), 1, sender.clone())?;
-        thread::Builder::new().spawn(move || drop(sender.send(Sign::Exited(child.wait()))))?;
-        Ok(Self(signs))
+        thread::Builder::new().spawn(move || drop(sender.send(Activity::Exited(child.wait()))))?;
+        Ok(Self(receiver))
     }
 
-    pub fn next(&mut self, timeout: Duration) -> Option<Sign> {
+    pub fn next(&mut self, timeout: Duration) -> Option<Activity> {
         self.0.recv_timeout(timeout).ok()
     }
 }
@@ -28,7 +28,7 @@ impl Watch {
 fn forward(
     stream: Option<impl Read + Send + 'static>,
     index: usize,
-    sender: Sender<Sign>,
+    sender: Sender<Activity>,
 ) -> io::Result<()> {
     let Some(mut stream) = stream.map(|stream| stream.take(OUTPUT_LIMIT as u64 + 1)) else {
         return Ok(());
@@ -38,8 +38,8 @@ fn forward(
         loop {
             match stream.read(&mut buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Ok(0) | Err(_) => return drop(sender.send(Sign::Closed)),
-                Ok(length) => drop(sender.send(Sign::Wrote(index, buffer[..length].to_vec()))),
+                Ok(0) | Err(_) => return drop(sender.send(Activity::Closed)),
+                Ok(length) => drop(sender.send(Activity::Wrote(index, buffer[..length].to_vec()))),
             }
         }
     })?;
@@ -53,6 +53,6 @@ mod tests {
     #[test]
     fn output_and_exit_are_seen() {
         let mut watch = Watch::new(crate::process::tests::writes_and_exits()).unwrap();
-        crate::process::tests::assert_signs(|timeout| watch.next(timeout));
+        crate::process::tests::assert_activity(|timeout| watch.next(timeout));
     }
 }

@@ -75,7 +75,22 @@ mod unix {
         /// Ends the processes, even those that left the group: SIGTERM first, and SIGKILL for what
         /// outlasts the grace.
         pub fn end(self, grace: Duration) {
-            end_group(self.0, grace);
+            let Some(group) = i32::try_from(self.0).ok().and_then(Pid::from_raw) else { return };
+            let signal_all = |members: &BTreeSet<i32>, signal| {
+                let _ = kill_process_group(group, signal);
+                for pid in members.iter().copied().filter_map(Pid::from_raw) {
+                    let _ = kill_process(pid, signal);
+                }
+            };
+            // Listed before the signal: once a parent is dead, nothing leads to its children.
+            let mut members = survivors(group, &BTreeSet::new());
+            signal_all(&members, Signal::TERM);
+            let deadline = Instant::now() + grace;
+            while !members.is_empty() && Instant::now() < deadline {
+                std::thread::sleep(LOOK_EVERY);
+                members = survivors(group, &members);
+            }
+            signal_all(&members, Signal::KILL);
         }
 
         #[expect(clippy::unused_self, reason = "only on Windows would dropping it end them")]
@@ -88,25 +103,6 @@ mod unix {
         static STARTING: Mutex<()> = Mutex::new(());
         let _alone = cfg!(target_vendor = "apple").then(|| crate::lock(&STARTING));
         command.spawn()
-    }
-
-    fn end_group(leader: u32, grace: Duration) {
-        let Some(group) = i32::try_from(leader).ok().and_then(Pid::from_raw) else { return };
-        let signal_all = |members: &BTreeSet<i32>, signal| {
-            let _ = kill_process_group(group, signal);
-            for pid in members.iter().copied().filter_map(Pid::from_raw) {
-                let _ = kill_process(pid, signal);
-            }
-        };
-        // Listed before the signal: once a parent is dead, nothing leads to its children.
-        let mut members = survivors(group, &BTreeSet::new());
-        signal_all(&members, Signal::TERM);
-        let deadline = Instant::now() + grace;
-        while !members.is_empty() && Instant::now() < deadline {
-            std::thread::sleep(LOOK_EVERY);
-            members = survivors(group, &members);
-        }
-        signal_all(&members, Signal::KILL);
     }
 
     /// The living among the group, `known`, and the descendants of both.
