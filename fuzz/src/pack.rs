@@ -122,10 +122,10 @@ impl Home {
     /// A rule that cannot be read is an error, which withholds approval.
     fn approves(&self, line: &str) -> bool {
         let cwd = self.path().join("project");
-        let input = json!({"cwd": cwd, "tool_name": "Bash", "tool_input": {"command": line}});
-        let input = serde_json::from_value(input).expect("it is a PermissionRequest");
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": line}});
+        let call = serde_json::from_value(call).expect("it is a tool call");
         let project = Project::find(&self.machine, &cwd);
-        approval::approves(&project, &Config::default(), &input).unwrap_or(false)
+        approval::approves(&project, &Config::default(), &cwd, &call).unwrap_or(false)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::state::parked::{self, Cause, Parked};
 pub fn from_terminal(project: &Project, session_id: Option<&str>) -> Result<Vec<String>> {
     let line = |id: &str, run: &Run| {
         // A plan has nothing to go on with, so it is not kept.
-        let outcome = if run.mode.cap() > 0 { "Parked" } else { "Ended" };
+        let outcome = if run.mode.is_loop() { "Parked" } else { "Ended" };
         format!("{outcome} {} [session {id}]", run.summary())
     };
     if let Some(id) = session_id {

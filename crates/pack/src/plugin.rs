@@ -130,9 +130,10 @@ pub fn file_with_omc(machine: &Machine, agent_folders: &[PathBuf]) -> Option<Pat
 #[cfg(test)]
 mod tests {
     use hookrig_protocol::Event;
+    use hookrig_protocol::events::SetupTrigger;
 
     use super::*;
-    use crate::hooks::{SetupTask, timeout};
+    use crate::hooks::{setup_timeout, timeout};
 
     fn json(name: &str) -> Value {
         serde_json::from_str(FILES.iter().find(|(path, _)| *path == name).unwrap().1).unwrap()
@@ -155,8 +156,8 @@ mod tests {
             let event: Event = event.parse().unwrap();
             for group in groups.as_array().unwrap() {
                 let expected = match group["matcher"].as_str() {
-                    Some("init") => SetupTask::Init.timeout(),
-                    Some("maintenance") => SetupTask::Maintenance.timeout(),
+                    Some("init") => setup_timeout(SetupTrigger::Init),
+                    Some("maintenance") => setup_timeout(SetupTrigger::Maintenance),
                     _ if event == Event::Stop => timeout(event) + crate::config::MAX_UNTIL_SECONDS,
                     _ => timeout(event),
                 };

@@ -114,7 +114,7 @@ pub fn line(project: &Project, session_id: Option<&str>) -> String {
 fn progress(run: &Run) -> String {
     let (mode, goals) = (run.mode, run.goals.len());
     let parts = [
-        Some(if mode.cap() > 0 {
+        Some(if mode.is_loop() {
             format!("{mode} {}/{}", run.continuations, mode.cap())
         } else {
             mode.to_string()

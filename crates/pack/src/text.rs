@@ -40,9 +40,16 @@ pub(crate) fn list(heading: &str, items: impl IntoIterator<Item = String>) -> St
     if items.is_empty() { String::new() } else { format!("{heading}\n- {}", items.join("\n- ")) }
 }
 
+/// `label: text`, or nothing when the text is empty.
+pub(crate) fn labelled(label: &str, text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{label}: {text}") }
+}
+
 /// The parts that are not empty, joined.
-pub(crate) fn join(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
+pub(crate) fn join(parts: impl IntoIterator<Item = impl Into<String>>, separator: &str) -> String {
+    let parts: Vec<String> =
+        parts.into_iter().map(Into::into).filter(|it| !it.is_empty()).collect();
+    parts.join(separator)
 }
 
 /// Whether `part` is in `text` with a `separator` or an end of the text on either side.

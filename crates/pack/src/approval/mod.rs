@@ -12,9 +12,10 @@ mod programs;
 mod repository;
 mod settings;
 
+use std::path::Path;
+
 use anyhow::Result;
-use hookrig_protocol::events::PermissionRequest;
-use hookrig_protocol::{Input, Tool};
+use hookrig_protocol::{Tool, ToolCall};
 use hookrig_rules::shell::{Command, Redirection, Word};
 
 use crate::Project;
@@ -27,19 +28,15 @@ use settings::Settings;
 pub(crate) const VARIABLE: &str = "HOOKRIG_AUTO_APPROVE";
 
 /// An error means that some settings cannot be read, and they might hold a rule.
-pub fn approves(
-    project: &Project,
-    config: &Config,
-    input: &Input<PermissionRequest>,
-) -> Result<bool> {
-    let Tool::Bash { command: line, .. } = input.call.tool() else { return Ok(false) };
+pub fn approves(project: &Project, config: &Config, cwd: &Path, call: &ToolCall) -> Result<bool> {
+    let Tool::Bash { command: line, .. } = call.tool() else { return Ok(false) };
     if !is_on(project, config) {
         return Ok(false);
     }
-    let cwd = resolved(&input.session.cwd);
+    let cwd = resolved(cwd);
     let settings = Settings::load(project, &cwd)?;
     // Any other argument, such as a `cwd` or an `env`, changes what the command means.
-    let mut arguments = input.call.input.as_object().into_iter().flatten();
+    let mut arguments = call.input.as_object().into_iter().flatten();
     let is_plain_call = arguments.all(|(name, value)| {
         is_in("command description timeout run_in_background", name)
             || value.is_null()

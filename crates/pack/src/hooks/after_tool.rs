@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use hookrig_protocol::events::{PostToolUse, PostToolUseFailure};
-use hookrig_protocol::{Answer, Input, Tool, ToolCall};
+use hookrig_protocol::{Answer, Tool, ToolCall};
 use serde_json::Value;
 
 use super::before_tool::changes_files;
@@ -15,7 +15,7 @@ use crate::{fingerprint, text};
 const FAILURES_BEFORE_SPEAKING: u32 = 5;
 const MAX_TRACKED: usize = 50;
 
-pub(super) fn succeeded(ctx: &HookContext<'_>, input: &Input<PostToolUse>) -> Answer<PostToolUse> {
+pub(super) fn succeeded(ctx: &HookContext<'_>, input: &PostToolUse) -> Answer<PostToolUse> {
     ctx.record_work();
     let call = &input.call;
     let file = call.file_path().and_then(|path| ctx.project.relative(&ctx.session.cwd.join(path)));
@@ -37,7 +37,7 @@ pub(super) fn succeeded(ctx: &HookContext<'_>, input: &Input<PostToolUse>) -> An
 
 pub(super) fn failed(
     ctx: &HookContext<'_>,
-    input: &Input<PostToolUseFailure>,
+    input: &PostToolUseFailure,
 ) -> Result<Answer<PostToolUseFailure>> {
     if input.is_interrupt {
         // The next prompt then finds no work since the last, and parks a run that has only just begun.
@@ -89,10 +89,7 @@ fn record_progress(ctx: &HookContext<'_>, input: &PostToolUse, file: Option<&str
     } else if text::is_in("TodoWrite TaskCreate TaskUpdate", &call.name) && !ctx.is_in_subagent() {
         ctx.update(|state| follow_todos(state, call, &input.tool_response))
     } else if matches!(own_tool(&call.name), Some("wiki_read" | "wiki_add" | "wiki_edit")) {
-        let page = call.input["page"]
-            .as_str()
-            .or_else(|| call.input["title"].as_str())
-            .unwrap_or_default();
+        let page = call.input["page"].as_str().or(call.input["title"].as_str()).unwrap_or_default();
         ctx.update(|state| push_recent(&mut state.wiki_pages, wiki::page_name(page), 10))
     } else {
         Ok(())

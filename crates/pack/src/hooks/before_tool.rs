@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use hookrig_protocol::events::PreToolUse;
-use hookrig_protocol::{Answer, Input, Tool, ToolCall};
+use hookrig_protocol::{Answer, Tool, ToolCall};
 
 use super::{HookContext, or_report, own_tool};
 use crate::config::Config;
@@ -16,10 +16,7 @@ use crate::{keywords, text};
 
 const MAX_GATE_REFUSALS: u32 = 3;
 
-pub(super) fn enforce(
-    ctx: &HookContext<'_>,
-    input: &Input<PreToolUse>,
-) -> Result<Answer<PreToolUse>> {
+pub(super) fn enforce(ctx: &HookContext<'_>, input: &PreToolUse) -> Result<Answer<PreToolUse>> {
     ctx.record_work();
     let state_tool = own_tool(&input.call.name).filter(|tool| tool.starts_with("state_"));
     if ctx.is_in_subagent() && state_tool.is_some_and(|tool| steers_loop(tool, &input.call)) {
@@ -74,10 +71,8 @@ fn route(
     let config = ctx.config();
     // `opus` forbids `claude-opus-4` too.
     let forbids = |model: &str| {
-        config
-            .forbidden_models
-            .iter()
-            .any(|name| !name.is_empty() && model.to_lowercase().contains(&name.to_lowercase()))
+        let mut names = config.forbidden_models.iter().filter(|name| !name.is_empty());
+        names.any(|name| model.to_lowercase().contains(&name.to_lowercase()))
     };
     let configured =
         config.subagent_models.get(agent_type).or_else(|| config.subagent_models.get("*"));
@@ -128,11 +123,8 @@ fn goal_gate(ctx: &HookContext<'_>) -> Result<Option<String>> {
     };
     let refuses = ctx.state()?.live_runs().any(is_shut)
         && ctx.update(|state| {
-            state
-                .run_mut(Mode::Ultragoal)
-                .filter(|run| is_shut(run))
-                .map(|run| run.refusals += 1)
-                .is_some()
+            let run = state.run_mut(Mode::Ultragoal).filter(|run| is_shut(run));
+            run.map(|run| run.refusals += 1).is_some()
         })?;
     let call = mode::goals_call(&ctx.session.id);
     Ok(refuses.then(|| {
@@ -142,12 +134,8 @@ fn goal_gate(ctx: &HookContext<'_>) -> Result<Option<String>> {
 
 /// A scheduled prompt comes back through UserPromptSubmit, where it could pass for the user's.
 fn scheduled_until(ctx: &HookContext<'_>, call: &ToolCall) -> Option<String> {
-    let prompt = call.input["prompt"]
-        .as_str()
-        .filter(|_| text::is_in("CronCreate ScheduleWakeup", &call.name))?;
+    let is_scheduling = text::is_in("CronCreate ScheduleWakeup", &call.name);
+    let prompt = call.input["prompt"].as_str().filter(|_| is_scheduling)?;
     keywords::find(prompt, &ctx.config().vocabulary).until?;
-    Some(
-        "Only the user can give ralph an `until` command. Schedule the prompt without one."
-            .to_owned(),
-    )
+    Some("Only the user can give ralph an `until` command. Schedule the prompt without one.".into())
 }

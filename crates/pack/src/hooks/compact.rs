@@ -1,8 +1,8 @@
 //! PreCompact: one checkpoint of what a summary tends to lose. SessionStart gives it back.
 
 use anyhow::Result;
+use hookrig_protocol::Answer;
 use hookrig_protocol::events::PreCompact;
-use hookrig_protocol::{Answer, Input};
 
 use super::HookContext;
 use crate::feature::Feature;
@@ -12,27 +12,21 @@ use crate::text;
 
 const MAX_CHARS: usize = 1200;
 
-pub(super) fn checkpoint(
-    ctx: &HookContext<'_>,
-    _: &Input<PreCompact>,
-) -> Result<Answer<PreCompact>> {
+pub(super) fn checkpoint(ctx: &HookContext<'_>, _: &PreCompact) -> Result<Answer<PreCompact>> {
     if ctx.is_in_subagent() {
         return Ok(Answer::none());
     }
     let state = ctx.state()?;
-    let work = ctx.run(Feature::PreCompact, || Ok(work_in_hand(&state)));
+    let work = ctx.run(Feature::PreCompact, || Ok(current_work(&state)));
     let pages =
         ctx.run(Feature::WikiPreCompact, || Ok(latest("Wiki pages in use", &state.wiki_pages)));
     // The rest of the memory is given at every start, so this holds only what the session added.
     let learned = ctx.run(Feature::ProjectMemoryPrecompact, || {
         let memory = ctx.project.store.read(&memory::FILE)?;
         let is_new = |written| state.started.is_some_and(|started| written >= started);
-        let notes =
-            memory.directives.iter().chain(&memory.notes).filter(|note| is_new(note.written));
-        Ok(text::list(
-            "Added to project memory in this session:",
-            notes.map(|note| text::line(&note.text, 120)),
-        ))
+        let notes = memory.directives.iter().chain(&memory.notes);
+        let lines = notes.filter(|it| is_new(it.written)).map(|it| text::line(&it.text, 120));
+        Ok(text::list("Added to project memory in this session:", lines))
     });
     let body = text::join([text::clip(&work, 800), pages, learned], "\n");
     if !body.is_empty() {
@@ -43,7 +37,7 @@ pub(super) fn checkpoint(
     Ok(Answer::none())
 }
 
-fn work_in_hand(state: &SessionState) -> String {
+fn current_work(state: &SessionState) -> String {
     // An active mode restores its own task.
     let is_told = state.request.is_empty()
         || state.live_runs().any(|run| text::clip(&run.task, 500) == state.request);
@@ -61,6 +55,6 @@ fn work_in_hand(state: &SessionState) -> String {
 }
 
 fn latest(label: &str, names: &[String]) -> String {
-    let names = text::join(names.iter().rev().take(8).cloned(), ", ");
-    if names.is_empty() { names } else { text::line(&format!("{label}: {names}"), 200) }
+    let names = text::join(names.iter().rev().take(8), ", ");
+    text::line(&text::labelled(label, &names), 200)
 }

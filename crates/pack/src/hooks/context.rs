@@ -1,12 +1,14 @@
 //! Everything around one event: its project, its session's state, and which features are on.
 
 use std::cell::OnceCell;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::{Process, or_report};
 use crate::config::Config;
 use crate::feature::Feature;
+use crate::plugin::NAME;
 use crate::state::session::SessionState;
 use crate::{Project, fingerprint, text};
 
@@ -45,6 +47,22 @@ impl<'a> HookContext<'a> {
         !self.session.transcript_path.starts_with(&self.project.machine.places.state)
     }
 
+    /// The top folder of the worktree in which the session now works.
+    pub(super) fn checkout(&self) -> PathBuf {
+        self.project.checkout_of(&self.session.cwd)
+    }
+
+    /// Tells the model how to load one of the pack's skills. Some agents have a Skill tool, others
+    /// read `skill://` addresses, and all can read the file.
+    pub(super) fn skill_pointer(&self, name: &str) -> String {
+        let root = self.project.machine.environment.folder("CLAUDE_PLUGIN_ROOT");
+        let file = root.map(|root| root.join("skills").join(name).join("SKILL.md"));
+        let file = file.map(|file| format!(" Its file is {}.", file.display())).unwrap_or_default();
+        format!(
+            "Follow the {name} skill. Load it with the Skill tool ({NAME}:{name}) or, without that tool, read skill://{name}.{file}"
+        )
+    }
+
     pub(super) fn state(&self) -> Result<SessionState> {
         self.project.store.session(&self.session.id)
     }
@@ -57,11 +75,8 @@ impl<'a> HookContext<'a> {
     /// feature would make a busy loop look idle.
     pub(super) fn record_work(&self) {
         self.run(Feature::PersistentMode, || {
-            if self.state()?.runs.is_empty() {
-                Ok(())
-            } else {
-                self.update(SessionState::record_work)
-            }
+            let has_runs = !self.state()?.runs.is_empty();
+            if has_runs { self.update(SessionState::record_work) } else { Ok(()) }
         });
     }
 

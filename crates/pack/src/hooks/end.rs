@@ -1,8 +1,8 @@
 //! SessionEnd: park unfinished runs, file what was learned, and forget the session.
 
 use anyhow::Result;
+use hookrig_protocol::Answer;
 use hookrig_protocol::events::SessionEnd;
-use hookrig_protocol::{Answer, Input};
 
 use super::HookContext;
 use crate::feature::Feature;
@@ -11,10 +11,7 @@ use crate::state::session::{SESSION_ENDED, SessionState};
 use crate::state::wiki::{self, Page};
 use crate::text;
 
-pub(super) fn session_end(
-    ctx: &HookContext<'_>,
-    _: &Input<SessionEnd>,
-) -> Result<Answer<SessionEnd>> {
+pub(super) fn session_end(ctx: &HookContext<'_>, _: &SessionEnd) -> Result<Answer<SessionEnd>> {
     // The modes go first, in case the agent's exit cuts this short.
     let state = if ctx.is_on(Feature::SessionEnd) {
         ctx.update(SessionState::close)?
@@ -38,14 +35,9 @@ fn file_in_wiki(ctx: &HookContext<'_>, state: &SessionState) -> Result<()> {
     let notes = store.all_notes()?;
     let new_notes =
         notes.iter().filter(|note| state.started.is_some_and(|started| note.written >= started));
-    let sections = [
-        text::list("## Notes\n", new_notes.map(|note| text::line(&note.text, 1000))),
-        text::list(
-            "## Files changed\n",
-            state.changed_files.iter().map(|file| text::line(file, 200)),
-        ),
-    ];
-    let body = text::join(sections, "\n\n");
+    let notes = text::list("## Notes\n", new_notes.map(|note| text::line(&note.text, 1000)));
+    let files = state.changed_files.iter().map(|file| text::line(file, 200));
+    let body = text::join([notes, text::list("## Files changed\n", files)], "\n\n");
     if !body.is_empty() {
         let name = wiki::page_name(&format!("{}{}", wiki::SESSION_PREFIX, ctx.session.id));
         // The last prompt is often just "thanks".

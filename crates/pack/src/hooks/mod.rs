@@ -16,7 +16,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookrig_protocol::events::{PermissionRequest, SetupTrigger, StartSource};
+use hookrig_protocol::events::{PermissionRequest, SetupTrigger};
 use hookrig_protocol::{Answer, Deadline, Event, Hook, Input, Outcome, Payload};
 
 use crate::feature::{Feature, Switches};
@@ -48,13 +48,10 @@ const MARGIN: Duration = Duration::from_millis(500);
 /// Reads one event from stdin, prints one line of JSON and exits with 0.
 pub fn serve(machine: Result<Machine>, run_command: RunCommand) -> ! {
     let deadline = Deadline::after(Duration::from_secs(SHORTEST_TIMEOUT).saturating_sub(MARGIN));
-    let machine = match machine {
-        Ok(machine) => machine,
-        Err(error) => {
-            eprintln!("hookrig-pack: {error:#}");
-            Hook::new().run()
-        }
-    };
+    let machine = machine.unwrap_or_else(|error| {
+        eprintln!("hookrig-pack: {error:#}");
+        Hook::new().run()
+    });
     let process = Process { switches: Switches::read(&machine), machine, deadline, run_command };
     Hook::new()
         .on(process.handler(start::setup))
@@ -82,36 +79,9 @@ pub(crate) fn timeout(event: Event) -> u64 {
     }
 }
 
-/// The two triggers of Setup, which SessionStart can also name as its source.
-#[derive(Clone, Copy)]
-pub(crate) enum SetupTask {
-    Init,
-    Maintenance,
-}
-
-impl SetupTask {
-    fn of_trigger(trigger: SetupTrigger) -> Option<Self> {
-        match trigger {
-            SetupTrigger::Init => Some(Self::Init),
-            SetupTrigger::Maintenance => Some(Self::Maintenance),
-            _ => None,
-        }
-    }
-
-    fn of_source(source: StartSource) -> Option<Self> {
-        match source {
-            StartSource::Init => Some(Self::Init),
-            StartSource::Maintenance => Some(Self::Maintenance),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn timeout(self) -> u64 {
-        match self {
-            Self::Init => 30,
-            Self::Maintenance => 60,
-        }
-    }
+/// The `timeout` of a setup's handler, for Setup and for SessionStart alike.
+pub(crate) fn setup_timeout(task: SetupTrigger) -> u64 {
+    if task == SetupTrigger::Maintenance { 60 } else { 30 }
 }
 
 struct Process {
@@ -124,7 +94,7 @@ struct Process {
 impl Process {
     fn handler<E: Payload>(
         &self,
-        handle: fn(&HookContext<'_>, &Input<E>) -> Result<Answer<E>>,
+        handle: fn(&HookContext<'_>, &E) -> Result<Answer<E>>,
     ) -> impl Fn(Input<E>) -> Outcome<E> {
         move |input| {
             if self.switches.disabled_by.is_some() {
@@ -136,7 +106,7 @@ impl Process {
             }
             self.deadline.extend(Duration::from_secs(timeout(E::EVENT) - SHORTEST_TIMEOUT));
             let ctx = HookContext::new(self, &input.session);
-            handle(&ctx, &input).map_err(|error| format!("{error:#}").into())
+            handle(&ctx, &input.event).map_err(|error| format!("{error:#}").into())
         }
     }
 }
@@ -170,10 +140,10 @@ fn notification(machine: &Machine, message: &str) -> String {
 
 fn permission_request(
     ctx: &HookContext<'_>,
-    input: &Input<PermissionRequest>,
+    input: &PermissionRequest,
 ) -> Result<Answer<PermissionRequest>> {
     let is_approved = ctx.is_on(Feature::PermissionHandler)
-        && approval::approves(&ctx.project, ctx.config(), input)?;
+        && approval::approves(&ctx.project, ctx.config(), &ctx.session.cwd, &input.call)?;
     Ok(if is_approved { Answer::approve() } else { Answer::none() })
 }
 

@@ -1,8 +1,8 @@
 //! UserPromptSubmit: keywords start and cancel modes, and triggers point at skills.
 
 use anyhow::Result;
+use hookrig_protocol::Answer;
 use hookrig_protocol::events::UserPromptSubmit;
-use hookrig_protocol::{Answer, Input};
 
 use super::{HookContext, or_report, skills, telling_user};
 use crate::feature::Feature;
@@ -11,7 +11,7 @@ use crate::state::mode::{self, Mode, Run, Until};
 use crate::state::parked::Cause;
 use crate::state::session::{Offer, SessionState};
 use crate::state::{memory, notepad, now};
-use crate::{plugin, text, transcript};
+use crate::{text, transcript};
 
 const MAX_ECHO_CHARS: usize = 1200;
 const MAX_DIRECTIVE_CHARS: usize = 4000;
@@ -27,7 +27,7 @@ struct Reply {
 
 pub(super) fn submitted(
     ctx: &HookContext<'_>,
-    input: &Input<UserPromptSubmit>,
+    input: &UserPromptSubmit,
 ) -> Result<Answer<UserPromptSubmit>> {
     if ctx.is_in_subagent() {
         return Ok(Answer::none());
@@ -36,11 +36,8 @@ pub(super) fn submitted(
     let is_typed = matches!(input.source.as_deref(), None | Some("user" | "sdk"))
         && !keywords::is_relayed(&input.prompt);
     let reads_keywords = is_typed && ctx.is_on(Feature::KeywordDetector);
-    let found = if reads_keywords {
-        keywords::find(&input.prompt, &ctx.config().vocabulary)
-    } else {
-        Found::default()
-    };
+    let found = reads_keywords.then(|| keywords::find(&input.prompt, &ctx.config().vocabulary));
+    let found = found.unwrap_or_default();
     let mut reply = Reply::default();
     if found.actions.contains(&Action::Cancel) {
         cancel(ctx, &mut reply)?;
@@ -87,7 +84,7 @@ fn park_withdrawn(
     };
     for run in state.park(&Cause::Withdrawn, is_withdrawn) {
         let mode = run.mode;
-        if mode.cap() > 0 && !found.actions.contains(&Action::Start(mode)) {
+        if mode.is_loop() && !found.actions.contains(&Action::Start(mode)) {
             reply.to_user.push(format!(
                 "{mode} is parked, as its prompt was interrupted. Type `{mode} continue` to go on."
             ));
@@ -125,42 +122,34 @@ fn act_on_keywords(
     let mut paragraphs = Vec::new();
     for action in &found.actions {
         let body = match action {
-            Action::Start(mode) if found.resumes && mode.cap() > 0 => {
+            Action::Start(mode) if found.resumes && mode.is_loop() => {
                 let Some(run) = resume(ctx, *mode)? else {
                     reply.to_user.push(nothing_to_resume(ctx, *mode));
                     offers.push(action.clone());
                     continue;
                 };
-                loops.push(format!(
-                    "{} The task is \"{}\".",
-                    announcement(&run),
-                    text::line(&run.task, 80)
-                ));
-                format!(
-                    "{}\nThe user asks you to go on with this run.\n{}",
-                    instructions(ctx, &run),
-                    run.status()
-                )
+                let task = text::line(&run.task, 80);
+                loops.push(format!("{} The task is \"{task}\".", announcement(&run)));
+                let (instructions, status) = (instructions(ctx, &run), run.status());
+                format!("{instructions}\nThe user asks you to go on with this run.\n{status}")
             }
             Action::Start(mode) => {
                 let until = found.until.clone().filter(|_| *mode == Mode::Ralph);
                 let until = until.map(|command| Until { command, folder: ctx.session.cwd.clone() });
                 let mut run = Run::start(*mode, prompt, until, started);
-                run.checkout = Some(ctx.project.checkout_of(&ctx.session.cwd));
+                run.checkout = Some(ctx.checkout());
                 run.unconfirmed_since = Some(transcript::length(ctx.session));
-                loops.extend((mode.cap() > 0).then(|| announcement(&run)));
+                loops.extend((mode.is_loop()).then(|| announcement(&run)));
                 let body = instructions(ctx, &run);
                 new_runs.push(run);
                 body
             }
-            Action::Skill(name) => skill_pointer(ctx, name),
+            Action::Skill(name) => ctx.skill_pointer(name),
             Action::Hint { paragraph, .. } => text::sanitized(paragraph),
             Action::Cancel => continue,
         };
-        paragraphs.push(format!(
-            "[MAGIC KEYWORD: {}]\n{body}",
-            text::line(&action.name().to_uppercase(), 60)
-        ));
+        let name = text::line(&action.name().to_uppercase(), 60);
+        paragraphs.push(format!("[MAGIC KEYWORD: {name}]\n{body}"));
     }
     if !loops.is_empty() {
         reply.to_user.extend([loops.join(" "), "Type cancelomc to stop.".to_owned()]);
@@ -178,7 +167,7 @@ fn act_on_keywords(
 }
 
 fn instructions(ctx: &HookContext<'_>, run: &Run) -> String {
-    format!("{}\n{}", skill_pointer(ctx, run.mode.name()), run.way_out(&ctx.session.id))
+    format!("{}\n{}", ctx.skill_pointer(run.mode.name()), run.how_to_end(&ctx.session.id))
 }
 
 fn announcement(run: &Run) -> String {
@@ -193,7 +182,7 @@ fn resume(ctx: &HookContext<'_>, mode: Mode) -> Result<Option<Run>> {
     if let Some(run) = ctx.state()?.run_mut(mode) {
         return Ok(Some(run.clone()));
     }
-    let checkout = ctx.project.checkout_of(&ctx.session.cwd);
+    let checkout = ctx.checkout();
     let runs = ctx.project.store.resume(&ctx.session.id, Some(mode), "", |run| {
         run.move_to(&checkout);
         run.unconfirmed_since = Some(transcript::length(ctx.session));
@@ -227,13 +216,8 @@ fn offer(ctx: &HookContext<'_>, prompt: &str, actions: &[Action]) -> Result<Vec<
     });
     let lines = lines.collect();
     if !modes.is_empty() {
-        ctx.update(|state| {
-            state.offer = Some(Offer {
-                modes,
-                task: prompt.to_owned(),
-                transcript_length: transcript::length(ctx.session),
-            })
-        })?;
+        let (task, transcript_length) = (prompt.to_owned(), transcript::length(ctx.session));
+        ctx.update(|state| state.offer = Some(Offer { modes, task, transcript_length }))?;
     }
     Ok(lines)
 }
@@ -249,17 +233,16 @@ fn remember(ctx: &HookContext<'_>, prompt: &str, reply: &mut Reply) -> Result<()
     ctx.project
         .store
         .update(&memory::FILE, |memory| notepad::add(&mut memory.directives, directive))?;
-    reply
-        .to_user
-        .push(format!("saved for every session in this project: {}", text::line(directive, 120)));
+    let shown = text::line(directive, 120);
+    reply.to_user.push(format!("saved for every session in this project: {shown}"));
     reply.to_model.push("The pack has saved what the user asked you to remember, as a directive. If it was meant for this task alone, remove it with project_memory_forget.".to_owned());
     Ok(())
 }
 
 /// No grammar knows every way to ask, so a user who may have meant to cancel hears that it failed.
 fn still_on(state: &SessionState) -> String {
-    let loops = state.live_runs().filter(|run| run.mode.cap() > 0);
-    match text::join(loops.map(|run| run.mode.name().to_owned()), " and ").as_str() {
+    let loops = state.live_runs().filter(|run| run.mode.is_loop());
+    match text::join(loops.map(|run| run.mode.name()), " and ").as_str() {
         "" => String::new(),
         names => format!("that did not cancel {names}. To stop, send cancelomc alone."),
     }
@@ -280,17 +263,4 @@ fn cancel(ctx: &HookContext<'_>, reply: &mut Reply) -> Result<()> {
     reply.to_model.push(context);
     reply.to_user.push(outcome);
     Ok(())
-}
-
-/// Claude Code has a Skill tool, OMP reads `skill://` addresses, and both can read the file.
-pub(super) fn skill_pointer(ctx: &HookContext<'_>, name: &str) -> String {
-    let root = ctx.project.machine.environment.folder("CLAUDE_PLUGIN_ROOT");
-    let file = root.map(|root| {
-        format!(" Its file is {}.", root.join("skills").join(name).join("SKILL.md").display())
-    });
-    format!(
-        "Follow the {name} skill. Load it with the Skill tool ({}:{name}) or, without that tool, read skill://{name}.{}",
-        plugin::NAME,
-        file.unwrap_or_default()
-    )
 }

@@ -32,10 +32,8 @@ pub(super) fn for_file(ctx: &HookContext<'_>, file: &str) -> Result<String> {
         if rule.body.is_empty() || !(name == COPILOT_FILE || applies(&rule, root, file)) {
             return None;
         }
-        let shown = format!(
-            "Project rule from {name}, which applies to {file}:\n{}",
-            text::clip(rule.body, MAX_RULE_CHARS)
-        );
+        let body = text::clip(rule.body, MAX_RULE_CHARS);
+        let shown = format!("Project rule from {name}, which applies to {file}:\n{body}");
         Some((fingerprint::of(rule.body), text::sanitized(&shown)))
     });
     let mut length = 0;

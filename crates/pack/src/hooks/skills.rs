@@ -41,9 +41,8 @@ fn descriptor(file: &Path, prompt: &str) -> Option<(String, String)> {
     let skill = FlatDocument::parse(&content);
     skill.list("triggers").iter().find(|trigger| holds_phrase(prompt, &trigger.to_lowercase()))?;
     let named_by = if file.ends_with("SKILL.md") { file.parent()? } else { file };
-    let name = skill
-        .text("name")
-        .or_else(|| Some(named_by.file_stem()?.to_string_lossy().into_owned()))?;
+    let name =
+        skill.text("name").or_else(|| Some(named_by.file_stem()?.to_string_lossy().into()))?;
     let line =
         format!("{name} ({}): {}", file.display(), skill.text("description").unwrap_or_default());
     Some((format!("skill {name}"), text::line(&line, MAX_SKILL_CHARS)))

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use hookrig_protocol::events::{SessionStart, Setup, StartSource};
-use hookrig_protocol::{Answer, Event, Input};
+use hookrig_protocol::events::{SessionStart, Setup, SetupTrigger, StartSource};
+use hookrig_protocol::{Answer, Payload};
 
-use super::{HookContext, SetupTask, or_report, prompt, telling_user, timeout};
+use super::{HookContext, or_report, setup_timeout, telling_user, timeout};
 use crate::feature::Feature;
 use crate::state::notepad::{self, Notepad};
 use crate::state::{DAY, age, memory, usage};
@@ -18,22 +18,20 @@ const MAX_SHOWN_NOTE_CHARS: usize = 300;
 const MAX_INDEX_LINES: usize = 30;
 const HEADING: &str = "Background from hookrig-pack. The user's newest request comes first.";
 
-pub(super) fn setup(ctx: &HookContext<'_>, input: &Input<Setup>) -> Result<Answer<Setup>> {
-    let report =
-        SetupTask::of_trigger(input.trigger).map(|task| run_setup(ctx, task, Event::Setup));
-    Ok(telling_user(Answer::none(), &report.transpose()?.unwrap_or_default()))
+pub(super) fn setup(ctx: &HookContext<'_>, input: &Setup) -> Result<Answer<Setup>> {
+    run_setup(ctx, input.trigger)
 }
 
 pub(super) fn session_start(
     ctx: &HookContext<'_>,
-    input: &Input<SessionStart>,
+    input: &SessionStart,
 ) -> Result<Answer<SessionStart>> {
-    if let Some(task) = SetupTask::of_source(input.source) {
-        return Ok(telling_user(Answer::none(), &run_setup(ctx, task, Event::SessionStart)?));
-    }
-    // A subagent that compacts must not take over its parent's task.
-    if ctx.is_in_subagent() {
-        return Ok(Answer::none());
+    match input.source {
+        StartSource::Init => return run_setup(ctx, SetupTrigger::Init),
+        StartSource::Maintenance => return run_setup(ctx, SetupTrigger::Maintenance),
+        // A subagent that compacts must not take over its parent's task.
+        _ if ctx.is_in_subagent() => return Ok(Answer::none()),
+        _ => {}
     }
     let store = &ctx.project.store;
     let is_compact = input.source == StartSource::Compact;
@@ -41,13 +39,8 @@ pub(super) fn session_start(
         ctx.project.migrate_worktrees();
     }
     let [modes, checkpoint] = ctx.run(Feature::SessionStart, || restore(ctx, is_compact));
-    let [parked, parked_message] = ctx.run(Feature::SessionStart, || {
-        if matches!(input.source, StartSource::Resume | StartSource::Fork) {
-            parked_runs(ctx, input.source)
-        } else {
-            Ok(Default::default())
-        }
-    });
+    let [parked, parked_message] =
+        ctx.run(Feature::SessionStart, || parked_runs(ctx, input.source));
     let modes = text::join([modes, parked], "\n\n");
     // A long task gets room of its own. The total stays below the 10,000 characters that agents pass on.
     let budget = BUDGET_CHARS + modes.chars().count().saturating_sub(1500).min(3800);
@@ -61,46 +54,37 @@ pub(super) fn session_start(
         Ok([memory.directives(MAX_SHOWN_NOTE_CHARS), summary, memory.notes(MAX_SHOWN_NOTE_CHARS)])
     });
     let index = ctx.run(Feature::WikiSessionStart, || Ok(wiki_index(ctx)));
-    let context = within_budget(
-        budget,
-        &[
-            ctx.take_notices(),
-            modes,
-            checkpoint,
-            priority,
-            directives,
-            summary,
-            permanent,
-            working,
-            notes,
-            index,
-        ],
-    );
+    let notices = ctx.take_notices();
+    let sections = [
+        notices, modes, checkpoint, priority, directives, summary, permanent, working, notes, index,
+    ];
+    let context = within_budget(budget, &sections);
     let problems = ctx.run(Feature::SessionStart, || {
         Ok(if is_compact { String::new() } else { ctx.config().problems.join("\n") })
     });
     Ok(telling_user(Answer::context(context), &text::join([parked_message, problems], "\n")))
 }
 
-/// Runs the task, and returns what the user should hear of it.
-fn run_setup(ctx: &HookContext<'_>, task: SetupTask, event: Event) -> Result<String> {
-    ctx.process.deadline.extend(Duration::from_secs(task.timeout() - timeout(event)));
+/// Runs the task, and tells the user what came of it.
+fn run_setup<E: Payload>(ctx: &HookContext<'_>, task: SetupTrigger) -> Result<Answer<E>> {
+    ctx.process.deadline.extend(Duration::from_secs(setup_timeout(task) - timeout(E::EVENT)));
     let store = &ctx.project.store;
-    match task {
-        SetupTask::Init if ctx.is_on(Feature::SetupInit) => {
+    let report = match task {
+        SetupTrigger::Init if ctx.is_on(Feature::SetupInit) => {
             let unusable = store.lock().err().map(|error| format!("{error:#}"));
-            Ok(text::join(unusable.into_iter().chain(ctx.config().problems.clone()), "\n"))
+            text::join(unusable.iter().chain(&ctx.config().problems), "\n")
         }
-        SetupTask::Maintenance if ctx.is_on(Feature::SetupMaintenance) => {
-            Ok(match (store.prune_sessions(), store.update(&notepad::FILE, Notepad::prune)?) {
+        SetupTrigger::Maintenance if ctx.is_on(Feature::SetupMaintenance) => {
+            match (store.prune_sessions(), store.update(&notepad::FILE, Notepad::prune)?) {
                 (0, 0) => String::new(),
                 (sessions, notes) => {
                     format!("pruned old state (sessions: {sessions}, working notes: {notes}).")
                 }
-            })
+            }
         }
-        _ => Ok(String::new()),
-    }
+        _ => String::new(),
+    };
+    Ok(telling_user(Answer::none(), &report))
 }
 
 /// The active modes, and after a compaction the checkpoint, which is given once.
@@ -118,18 +102,18 @@ fn restore(ctx: &HookContext<'_>, is_compact: bool) -> Result<[String; 2]> {
     };
     let state = ctx.state()?;
     let modes = state.live_runs().map(|run| {
-        let (pointer, way_out) =
-            (prompt::skill_pointer(ctx, run.mode.name()), run.way_out(&ctx.session.id));
-        format!("{} is active. {pointer} {way_out}\n{}", run.mode, run.status())
+        let (pointer, ending) =
+            (ctx.skill_pointer(run.mode.name()), run.how_to_end(&ctx.session.id));
+        format!("{} is active. {pointer} {ending}\n{}", run.mode, run.status())
     });
-    Ok([
-        text::join(modes, "\n\n"),
-        checkpoint.map(|checkpoint| checkpoint.text).unwrap_or_default(),
-    ])
+    Ok([text::join(modes, "\n\n"), checkpoint.map(|it| it.text).unwrap_or_default()])
 }
 
 /// What the model and the user are told of the runs that a resumed session left unfinished.
 fn parked_runs(ctx: &HookContext<'_>, source: StartSource) -> Result<[String; 2]> {
+    if !matches!(source, StartSource::Resume | StartSource::Fork) {
+        return Ok(Default::default());
+    }
     let mut runs = ctx.project.store.parked()?;
     // A fork has a new id, and is not told its parent's, so it is shown the project's latest run.
     runs.retain(|parked| {

@@ -1,12 +1,12 @@
 //! Stop: keeps an active mode working, for a bounded time, and otherwise lets the turn end.
 
 use anyhow::Result;
+use hookrig_protocol::Answer;
 use hookrig_protocol::events::Stop;
-use hookrig_protocol::{Answer, Input};
 
 use super::{HookContext, UntilResult, notification, telling_user};
 use crate::feature::Feature;
-use crate::state::mode::Run;
+use crate::state::mode::{Run, Until};
 use crate::state::parked::Cause;
 use crate::state::session::SessionState;
 use crate::state::{MINUTE, age, now};
@@ -25,7 +25,7 @@ const MAX_FILES_TO_SIMPLIFY: usize = 10;
 
 /// What the modes make of a Stop.
 #[derive(Default)]
-struct Ruling {
+struct Decision {
     /// Why the agent must go on, if it must.
     reason: String,
     /// What the user is told.
@@ -43,14 +43,14 @@ enum Pending {
     Command,
 }
 
-pub(super) fn stop(ctx: &HookContext<'_>, input: &Input<Stop>) -> Result<Answer<Stop>> {
+pub(super) fn stop(ctx: &HookContext<'_>, input: &Stop) -> Result<Answer<Stop>> {
     let state = ctx.state()?;
     if !state.state_calls.is_empty() {
         // They were refused, and would get a neighbour's calls refused too.
         ctx.update(|state| state.state_calls.clear())?;
     }
     let percent = transcript::context_percent(ctx.session, state.compacted_length).unwrap_or(0);
-    let Ruling { mut reason, message, notifies } =
+    let Decision { mut reason, message, notifies } =
         ctx.run(Feature::PersistentMode, || keep_working(ctx, input, &state, percent));
     let endings = ctx.run(Feature::PersistentMode, || {
         let may_have_ended = !state.endings.is_empty() || state.runs.iter().any(Run::is_stale);
@@ -83,9 +83,9 @@ fn keep_working(
     input: &Stop,
     state: &SessionState,
     percent: u64,
-) -> Result<Ruling> {
+) -> Result<Decision> {
     if state.runs.is_empty() {
-        return Ok(Ruling::default());
+        return Ok(Decision::default());
     }
     if state.runs.iter().any(|run| run.unconfirmed_since.is_some()) {
         ctx.update(|state| state.runs.iter_mut().for_each(|run| run.unconfirmed_since = None))?;
@@ -93,22 +93,22 @@ fn keep_working(
     if let Some(run) = state.live_runs().find(|run| run.is_paused) {
         let message =
             format!("{} is paused for your answer, and goes on with your next prompt.", run.mode);
-        return Ok(Ruling { message, notifies: true, ..Ruling::default() });
+        return Ok(Decision { message, notifies: true, ..Decision::default() });
     }
     // Only the model knows whether it needs a command's result. It says so by stopping again.
     let pending = pending(input, state);
     if pending == Some(Pending::Report) || (pending.is_some() && !state.has_worked) {
-        let message = state.live_runs().find(|run| run.mode.cap() > 0).map(|run| {
+        let message = state.live_runs().find(|run| run.mode.is_loop()).map(|run| {
             format!("{} waits for background work. Send a prompt to go on without it.", run.mode)
         });
-        return Ok(Ruling { message: message.unwrap_or_default(), ..Ruling::default() });
+        return Ok(Decision { message: message.unwrap_or_default(), ..Decision::default() });
     }
     // The command may run for minutes, so it runs without the lock, and a cancel ends it.
     let until_here = |run: &Run| {
         run.until.as_ref()?;
         // The model may have moved to another worktree, and its work is there.
         let mut run = run.clone();
-        run.move_to(&ctx.project.checkout_of(&ctx.session.cwd));
+        run.move_to(&ctx.checkout());
         Some((run.started, run.until?))
     };
     let checked = state.live_runs().find_map(until_here).map(|(started, until)| {
@@ -120,46 +120,45 @@ fn keep_working(
         };
         (started, (ctx.process.run_command)(&until.command, &until.folder, timeout, &is_wanted))
     });
-    let mut ruling = ctx.update(|state| {
-        state.runs.retain(|run| run.mode.cap() > 0);
+    let mut decision = ctx.update(|state| {
+        state.runs.retain(|run| run.mode.is_loop());
         if state.runs.is_empty() {
-            return Ruling::default();
+            return Decision::default();
         }
         // A session that takes the run up later is told where its work is.
         for run in state.runs.iter_mut().filter(|run| run.until.is_some()) {
-            run.worked_in = Some(ctx.project.checkout_of(&ctx.session.cwd));
+            run.worked_in = Some(ctx.checkout());
         }
         state.idle_stops =
             if std::mem::take(&mut state.has_worked) { 0 } else { state.idle_stops + 1 };
-        let verdict = checked.filter(|(started, _)| state.runs[0].started == *started);
-        continue_or_end(state, verdict.map(|(_, verdict)| verdict), percent, &ctx.session.id)
+        let result = checked.filter(|(started, _)| state.runs[0].started == *started);
+        continue_or_end(state, result.map(|(_, result)| result), percent, &ctx.session.id)
     })?;
-    if pending.is_some() && !ruling.reason.is_empty() {
-        ruling.reason.push_str(
+    if pending.is_some() && !decision.reason.is_empty() {
+        decision.reason.push_str(
             "\nA command is running in the background. If you must wait for it to end, stop again \
              without using a tool.",
         );
     }
-    Ok(ruling)
+    Ok(decision)
 }
 
 /// The modes of one prompt serve one task, so they count their rounds and end together. Those of
 /// another prompt wait their turn.
 fn continue_or_end(
     state: &mut SessionState,
-    verdict: Option<UntilResult>,
+    result: Option<UntilResult>,
     percent: u64,
     session_id: &str,
-) -> Ruling {
+) -> Decision {
     let Some(run) = state.runs.first_mut() else {
         state.idle_stops = 0;
-        return Ruling::default();
+        return Decision::default();
     };
     let (mode, cap, started) = (run.mode, run.mode.cap(), run.started);
-    let command =
-        run.until.as_ref().map(|until| text::line(&until.command, 300)).unwrap_or_default();
+    let command = run.until.as_ref().map(Until::shown).unwrap_or_default();
     let mut failure = String::new();
-    if let Some(UntilResult::Failed { ending, output, is_not_found }) = &verdict {
+    if let Some(UntilResult::Failed { ending, output, is_not_found }) = &result {
         run.not_found_rounds = if *is_not_found { run.not_found_rounds + 1 } else { 0 };
         let last_line = text::line(output.trim_end().lines().last().unwrap_or_default(), 200);
         failure = text::join([format!("`{command}` {ending}"), last_line], ": ");
@@ -173,17 +172,14 @@ fn continue_or_end(
         (state.idle_stops >= MAX_IDLE_STOPS)
             .then(|| "the model stopped twice without using a tool".to_owned())
     };
-    let ending = if matches!(verdict, Some(UntilResult::Passed)) {
+    let ending = if matches!(result, Some(UntilResult::Passed)) {
         let is_unfinished =
             |run: &Run| run.started == started && run.mode != mode && run.open_goals() > 0;
         let parked = state.park(&Cause::other("`until` passed with goals open"), is_unfinished);
         state.runs.retain(|run| run.started != started);
         let parked =
-            parked.iter().map(|run| format!("{} has open goals, and is parked.", run.mode));
-        Some(text::join(
-            [format!("{mode} is done: `{command}` passes.")].into_iter().chain(parked),
-            " ",
-        ))
+            parked.iter().map(|run| format!(" {} has open goals, and is parked.", run.mode));
+        Some(format!("{mode} is done: `{command}` passes.{}", parked.collect::<String>()))
     } else {
         cause.map(|cause| {
             state.park(&Cause::other(&cause), |run| run.started == started);
@@ -194,23 +190,20 @@ fn continue_or_end(
     };
     if let Some(message) = ending {
         let next = continue_or_end(state, None, percent, session_id);
-        return Ruling {
-            message: text::join([message, next.message], " "),
-            notifies: true,
-            ..next
-        };
+        let message = text::join([message, next.message], " ");
+        return Decision { message, notifies: true, ..next };
     }
     if percent >= FULL_PERCENT {
         let message = format!(
             "{mode} is paused, as the context is full. Run /compact, then send a prompt to go on."
         );
-        return Ruling { message, notifies: true, ..Ruling::default() };
+        return Decision { message, notifies: true, ..Decision::default() };
     }
     for run in &mut state.runs {
         run.continuations += u32::from(run.started == started);
         run.touched = now();
     }
-    let reason = reason(&state.runs[0], verdict, &command, session_id);
+    let reason = reason(&state.runs[0], result, &command, session_id);
     // Each mode's own cap holds, also while another speaks for it.
     let is_spent = |run: &Run| {
         run.mode != mode && run.started == started && run.continuations >= run.mode.cap()
@@ -218,37 +211,25 @@ fn continue_or_end(
     state.park(&Cause::other("it reached its cap"), |run| is_spent(run) && run.open_goals() > 0);
     state.runs.retain(|run| !is_spent(run));
     let round = format!("{mode} round {}/{cap}.", state.runs[0].continuations);
-    Ruling { reason, message: text::join([round, failure], " "), notifies: false }
+    Decision { reason, message: text::join([round, failure], " "), notifies: false }
 }
 
-fn reason(run: &Run, verdict: Option<UntilResult>, command: &str, session_id: &str) -> String {
-    let failure = match verdict {
+fn reason(run: &Run, result: Option<UntilResult>, command: &str, session_id: &str) -> String {
+    let failure = match result {
         Some(UntilResult::Failed { ending, output, .. }) if output.trim().is_empty() => {
             format!("`{command}` {ending}, with no output.")
         }
         Some(UntilResult::Failed { ending, output, .. }) => {
-            format!(
-                "`{command}` {ending}:\n{}",
-                text::quoted(&text::tail(&output, MAX_OUTPUT_CHARS))
-            )
+            let output = text::quoted(&text::tail(&output, MAX_OUTPUT_CHARS));
+            format!("`{command}` {ending}:\n{output}")
         }
         _ => String::new(),
     };
-    let heading = format!(
-        "[{} LOOP {}/{}] The task is not finished. Take the next step.",
-        run.mode.name().to_uppercase(),
-        run.continuations,
-        run.mode.cap()
-    );
-    text::join(
-        [
-            heading,
-            run.status(),
-            failure,
-            format!("{} The user can type cancelomc.", run.way_out(session_id)),
-        ],
-        "\n",
-    )
+    let (name, round, cap) = (run.mode.name().to_uppercase(), run.continuations, run.mode.cap());
+    let heading =
+        format!("[{name} LOOP {round}/{cap}] The task is not finished. Take the next step.");
+    let ending = format!("{} The user can type cancelomc.", run.how_to_end(session_id));
+    text::join([heading, run.status(), failure, ending], "\n")
 }
 
 fn pending(input: &Stop, state: &SessionState) -> Option<Pending> {
@@ -277,11 +258,8 @@ fn warn_of_context(ctx: &HookContext<'_>, percent: u64) -> Result<String> {
             state.context_warnings += u32::from(warns);
             warns
         })?;
-    Ok(if warns {
-        format!("The context is {percent}% full; /compact makes room.")
-    } else {
-        String::new()
-    })
+    let warning = warns.then(|| format!("The context is {percent}% full; /compact makes room."));
+    Ok(warning.unwrap_or_default())
 }
 
 fn ask_to_simplify(ctx: &HookContext<'_>, state: &SessionState) -> Result<String> {

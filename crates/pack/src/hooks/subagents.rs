@@ -3,8 +3,8 @@
 //! SubagentStop never answers: context there would restart the subagent and replace its report.
 
 use anyhow::Result;
+use hookrig_protocol::Answer;
 use hookrig_protocol::events::{SubagentStart, SubagentStop};
-use hookrig_protocol::{Answer, Input};
 
 use super::HookContext;
 use crate::config::Deliverable;
@@ -18,10 +18,7 @@ const DEFAULT_MIN_BYTES: usize = 200;
 const MAX_NOTES: usize = 10;
 const MAX_REMEMBERED_CHARS: usize = 1000;
 
-pub(super) fn started(
-    ctx: &HookContext<'_>,
-    _: &Input<SubagentStart>,
-) -> Result<Answer<SubagentStart>> {
+pub(super) fn started(ctx: &HookContext<'_>, _: &SubagentStart) -> Result<Answer<SubagentStart>> {
     if let Some(id) = ctx.session.agent_id.clone().filter(|_| ctx.is_on(Feature::SubagentTracker)) {
         let agent_type = ctx.session.agent_type.clone().unwrap_or_default();
         ctx.update(|state| {
@@ -32,10 +29,7 @@ pub(super) fn started(
     Ok(Answer::none())
 }
 
-pub(super) fn stopped(
-    ctx: &HookContext<'_>,
-    input: &Input<SubagentStop>,
-) -> Result<Answer<SubagentStop>> {
+pub(super) fn stopped(ctx: &HookContext<'_>, input: &SubagentStop) -> Result<Answer<SubagentStop>> {
     if let Some(id) = ctx.session.agent_id.as_ref().filter(|_| ctx.is_on(Feature::SubagentTracker))
     {
         ctx.update(|state| state.subagents.remove(id))?;
@@ -50,27 +44,22 @@ pub(super) fn stopped(
     });
     ctx.run(Feature::VerifyDeliverables, || {
         let declared = ctx.config().deliverables.get(agent_type).into_iter().flatten();
-        let heading = format!(
-            "The {} subagent finished without all of its deliverables:",
-            text::line(agent_type, 60)
-        );
+        let name = text::line(agent_type, 60);
+        let heading = format!("The {name} subagent finished without all of its deliverables:");
         let notice =
-            text::list(&heading, declared.filter_map(|deliverable| shortfall(ctx, deliverable)));
-        if notice.is_empty() {
-            Ok(())
-        } else {
-            ctx.update(|state| push_recent(&mut state.notices, text::clip(&notice, 800), 10))
+            text::clip(&text::list(&heading, declared.filter_map(|it| shortfall(ctx, it))), 800);
+        if !notice.is_empty() {
+            ctx.update(|state| push_recent(&mut state.notices, notice, 10))?;
         }
+        Ok(())
     });
     Ok(Answer::none())
 }
 
 /// Saves the `<remember>` and `<remember priority>` tags of a subagent's report.
 pub(super) fn save_notes(ctx: &HookContext<'_>, report: &str) -> Result<()> {
-    let tags = report
-        .split("<remember")
-        .skip(1)
-        .filter_map(|rest| rest.split_once("</remember>")?.0.split_once('>'));
+    let openings = report.split("<remember").skip(1);
+    let tags = openings.filter_map(|rest| rest.split_once("</remember>")?.0.split_once('>'));
     let notes: Vec<_> =
         tags.filter(|(kind, _)| matches!(kind.trim(), "" | "priority")).take(MAX_NOTES).collect();
     if notes.is_empty() {
@@ -113,10 +102,8 @@ fn shortfall(ctx: &HookContext<'_>, deliverable: &Deliverable) -> Option<String>
         regex_lite::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&content))
     };
     let patterns = deliverable.patterns.iter().filter(|pattern| !is_found(pattern));
-    let lacking = sections
-        .map(|section| format!("the section \"{section}\""))
-        .chain(patterns.map(|pattern| format!("a match for /{pattern}/")));
-    Some(text::join(lacking, " and "))
-        .filter(|lacking| !lacking.is_empty())
-        .and_then(|lacking| fault(&format!("lacks {lacking}")))
+    let sections = sections.map(|section| format!("the section \"{section}\""));
+    let lacking =
+        text::join(sections.chain(patterns.map(|it| format!("a match for /{it}/"))), " and ");
+    if lacking.is_empty() { None } else { fault(&format!("lacks {lacking}")) }
 }

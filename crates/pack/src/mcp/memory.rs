@@ -4,11 +4,10 @@ use anyhow::{Result, ensure};
 
 use super::{Arguments, Kind, Parameter, Tool, or_else};
 use crate::state::notepad::{self, MAX_PRIORITY_CHARS};
-use crate::state::{memory, usage};
+use crate::state::{JsonFile, Record, memory, usage};
 use crate::{Project, text};
 
 const CONTENT: &[Parameter] = &[("content", Kind::Text)];
-const SAVED: &str = "Saved.";
 
 pub(super) const TOOLS: &[Tool] = &[
     Tool {
@@ -32,8 +31,7 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: CONTENT,
         run: |project, arguments| {
             let note = arguments.note("content")?;
-            project.store.update(&notepad::FILE, |notepad| notepad.add_working(&note))?;
-            Ok(SAVED.to_owned())
+            save(project, &notepad::FILE, |notepad| notepad.add_working(&note))
         },
     },
     Tool {
@@ -42,8 +40,7 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: CONTENT,
         run: |project, arguments| {
             let note = arguments.note("content")?;
-            project.store.update(&notepad::FILE, |notepad| notepad.add_manual(&note))?;
-            Ok(SAVED.to_owned())
+            save(project, &notepad::FILE, |notepad| notepad.add_manual(&note))
         },
     },
     Tool {
@@ -77,8 +74,7 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: CONTENT,
         run: |project, arguments| {
             let note = arguments.note("content")?;
-            project.store.update(&memory::FILE, |memory| notepad::add(&mut memory.notes, &note))?;
-            Ok(SAVED.to_owned())
+            save(project, &memory::FILE, |memory| notepad::add(&mut memory.notes, &note))
         },
     },
     Tool {
@@ -87,10 +83,7 @@ pub(super) const TOOLS: &[Tool] = &[
         parameters: &[("directive", Kind::Text)],
         run: |project, arguments| {
             let note = arguments.note("directive")?;
-            project
-                .store
-                .update(&memory::FILE, |memory| notepad::add(&mut memory.directives, &note))?;
-            Ok(SAVED.to_owned())
+            save(project, &memory::FILE, |memory| notepad::add(&mut memory.directives, &note))
         },
     },
     Tool {
@@ -101,27 +94,31 @@ pub(super) const TOOLS: &[Tool] = &[
     },
 ];
 
+fn save<T: Record, R>(
+    project: &Project,
+    file: &JsonFile<T>,
+    change: impl FnOnce(&mut T) -> R,
+) -> Result<String> {
+    project.store.update(file, change).map(|_| "Saved.".to_owned())
+}
+
 fn write_priority(project: &Project, arguments: &Arguments) -> Result<String> {
     let note: String = arguments.required("content")?;
     ensure!(
         note.chars().count() <= MAX_PRIORITY_CHARS,
         "the priority note holds {MAX_PRIORITY_CHARS} characters at most; shorten it"
     );
-    project.store.update(&notepad::FILE, |notepad| {
-        note.trim().clone_into(&mut notepad.priority);
-    })?;
-    Ok(SAVED.to_owned())
+    save(project, &notepad::FILE, |notepad| note.trim().clone_into(&mut notepad.priority))
 }
 
 fn write_commands(project: &Project, arguments: &Arguments) -> Result<String> {
     let commands =
         arguments.values.keys().map(|purpose| Ok((purpose.clone(), arguments.required(purpose)?)));
     let commands: Vec<(String, String)> = commands.collect::<Result<_>>()?;
-    project.store.update(&memory::FILE, |memory| {
+    save(project, &memory::FILE, |memory| {
         memory.commands.extend(commands);
         memory.commands.retain(|_, command| !command.trim().is_empty());
-    })?;
-    Ok(SAVED.to_owned())
+    })
 }
 
 fn forget(project: &Project, arguments: &Arguments) -> Result<String> {

@@ -4,8 +4,6 @@ mod memory;
 mod modes;
 mod wiki;
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result, bail, ensure};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -25,11 +23,8 @@ const MAX_ARGUMENT_CHARS: usize = 4000;
 /// Serves on stdin and stdout until the client leaves.
 pub fn serve(project: Project) -> Result<()> {
     let is_on = Switches::read(&project.machine).disabled_by.is_none();
-    let tools = [modes::TOOLS, memory::TOOLS, wiki::TOOLS]
-        .into_iter()
-        .flatten()
-        .filter(|_| is_on)
-        .collect();
+    let all = [modes::TOOLS, memory::TOOLS, wiki::TOOLS].into_iter().flatten();
+    let tools = if is_on { all.collect() } else { Vec::new() };
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         Server { project, tools }.serve(rmcp::transport::stdio()).await?.waiting().await?;
         Ok(())
@@ -66,22 +61,14 @@ impl Tool {
             };
             (name.trim_end_matches('?').to_owned(), schema)
         };
-        let mut schema = Map::new();
-        schema.insert("type".into(), "object".into());
-        schema.insert(
-            "properties".into(),
-            self.parameters.iter().map(property).collect::<Map<_, _>>().into(),
-        );
-        let required: Vec<_> = self
-            .parameters
-            .iter()
-            .map(|(name, _)| *name)
-            .filter(|name| !name.ends_with('?'))
-            .collect();
+        let properties: Map<_, _> = self.parameters.iter().map(property).collect();
+        let mut schema = rmcp::model::object(json!({"type": "object", "properties": properties}));
+        let names = self.parameters.iter().map(|(name, _)| *name);
+        let required: Vec<_> = names.filter(|name| !name.ends_with('?')).collect();
         if !required.is_empty() {
             schema.insert("required".into(), required.into());
         }
-        rmcp::model::Tool::new(self.name, self.description, Arc::new(schema))
+        rmcp::model::Tool::new(self.name, self.description, schema)
     }
 
     fn call(&self, project: &Project, mut arguments: Map<String, Value>) -> Result<String> {
@@ -150,10 +137,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool {:?}", request.name),
-                None,
-            ));
+            let message = format!("there is no tool {:?}", request.name);
+            return Err(ErrorData::invalid_params(message, None));
         };
         let result = match tool.call(&self.project, request.arguments.unwrap_or_default()) {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),

@@ -65,7 +65,7 @@ pub(super) const TOOLS: &[Tool] = &[
         name: "state_get_status",
         description: "One line for each of this session's active modes.",
         parameters: &[MODE, SESSION],
-        run: status,
+        run: |project, arguments| describe(project, arguments, Run::summary),
     },
     Tool {
         name: "state_list_active",
@@ -82,7 +82,7 @@ fn caller(project: &Project, arguments: &Arguments) -> Result<Option<(Store, Str
         None => announcer(&project.store, arguments.tool)?,
     };
     let Some(id) = id else { return Ok(None) };
-    let is_here = project.store.session(&id)?.live_runs().next().is_some();
+    let is_here = project.store.session(&id)?.has_live_run();
     let elsewhere = if is_here { None } else { project.store.others_with_modes_of(&id).next() };
     Ok(Some((elsewhere.unwrap_or_else(|| project.store.clone()), id)))
 }
@@ -99,7 +99,7 @@ fn announcer(store: &Store, tool: &str) -> Result<Option<String>> {
         return Ok(Some(id.clone()));
     }
     ensure!(
-        sessions.iter().all(|(_, session)| session.live_runs().next().is_none()),
+        sessions.iter().all(|(_, session)| !session.has_live_run()),
         "cannot tell which session calls; pass the session_id that you were given with your mode. \
          If you were given none, this session has no mode."
     );
@@ -135,8 +135,8 @@ fn briefing(run: &Run, id: &str) -> String {
     format!(
         "{mode} is active. Follow the {mode} skill ({}:{mode}, or skill://{mode}). {}\n{}",
         plugin::NAME,
-        run.way_out(id),
-        run.full_standing()
+        run.how_to_end(id),
+        run.full_status()
     )
 }
 
@@ -191,11 +191,7 @@ fn stated_reason(arguments: &Arguments) -> Result<Option<String>> {
 }
 
 fn read(project: &Project, arguments: &Arguments) -> Result<String> {
-    describe(project, arguments, |run| format!("{}\n{}", run.summary(), run.full_standing()))
-}
-
-fn status(project: &Project, arguments: &Arguments) -> Result<String> {
-    describe(project, arguments, Run::summary)
+    describe(project, arguments, |run| format!("{}\n{}", run.summary(), run.full_status()))
 }
 
 fn write(project: &Project, arguments: &Arguments) -> Result<String> {
@@ -207,13 +203,13 @@ fn write(project: &Project, arguments: &Arguments) -> Result<String> {
         let run = mode.and_then(|mode| session.run_mut(mode)).context(not_active)?;
         let updated = with_progress(run.clone(), arguments)?;
         let earlier_phase = std::mem::replace(run, updated).phase;
-        let (mode, standing) = (run.mode, run.status());
+        let (mode, status) = (run.mode, run.status());
         if run.is_finished() {
             // If it is parked, or may not end, it must not count as complete at the next call.
             run.phase = earlier_phase;
             end(session, Some(mode), stated_reason(arguments)?)
         } else {
-            Ok(format!("Recorded.\n{standing}"))
+            Ok(format!("Recorded.\n{status}"))
         }
     })?
 }
@@ -256,47 +252,39 @@ fn clear(project: &Project, arguments: &Arguments) -> Result<String> {
 fn end(session: &mut SessionState, mode: Option<Mode>, reason: Option<String>) -> Result<String> {
     let started = mode.and_then(|mode| session.run_mut(mode)).map(|run| run.started);
     if mode.is_some() && started.is_none() {
-        return Ok(or_else(
-            text::list(
-                "That mode is not active. These are:",
-                session.live_runs().map(Run::summary),
-            ),
-            NO_MODE,
-        ));
+        let active = session.live_runs().map(Run::summary);
+        return Ok(or_else(text::list("That mode is not active. These are:", active), NO_MODE));
     }
     let ends = |run: &Run| mode.is_none_or(|mode| run.mode >= mode && Some(run.started) == started);
-    if let Some(until) =
-        session.live_runs().filter(|run| ends(run)).find_map(|run| run.until.as_ref())
-    {
+    let ending: Vec<&Run> = session.live_runs().filter(|run| ends(run)).collect();
+    if let Some(until) = ending.iter().find_map(|run| run.until.as_ref()) {
         bail!(
             "the user set this loop to run until `{}` passes, so only that or their cancelomc ends it. \
              Stop, and the command is run. If only the user can make it pass, call state_pause and ask.",
-            text::line(&until.command, 300)
+            until.shown()
         );
     }
-    let open_goals: usize = session.live_runs().filter(|run| ends(run)).map(Run::open_goals).sum();
+    let open_goals: usize = ending.iter().map(|run| run.open_goals()).sum();
     ensure!(
         open_goals == 0 || reason.is_some(),
         "the run has open goals ({open_goals}). Mark those that are done with state_write, call state_pause to ask the \
          user something, or call again with a \"reason\" for leaving them."
     );
     // With every goal done, a reason is only a closing remark.
-    let has_goals = session.live_runs().any(|run| ends(run) && !run.goals.is_empty());
+    let has_goals = ending.iter().any(|run| !run.goals.is_empty());
     let reason = reason.filter(|_| open_goals > 0 || !has_goals);
     let ended = match &reason {
         Some(reason) => session.park(&Cause::other(reason), ends),
         None => session.runs.extract_if(.., |run| ends(run)).collect(),
     };
     let Some(first) = ended.first().map(|run| run.mode) else { return Ok(NO_MODE.to_owned()) };
-    let names = text::join(ended.iter().map(|run| run.mode.name().to_owned()), " and ");
-    if first.cap() > 0 {
+    let names = text::join(ended.iter().map(|run| run.mode.name()), " and ");
+    if first.is_loop() {
         session.endings.push(match &reason {
             Some(reason) => format!("{names} ended unfinished ({reason}). It is parked; type `{first} continue` to go on."),
             None => format!("{first} is done."),
         });
     }
-    Ok(format!(
-        "Ended {names}.{}",
-        if reason.is_some() { " It is parked, and can be taken up again." } else { "" }
-    ))
+    let parked = if reason.is_some() { " It is parked, and can be taken up again." } else { "" };
+    Ok(format!("Ended {names}.{parked}"))
 }

@@ -35,10 +35,8 @@ pub(super) const TOOLS: &[Tool] = &[
         description: "List the wiki's pages.",
         parameters: &[],
         run: |project, _| {
-            Ok(or_else(
-                text::join(project.store.pages().map(|page| page.index_line()), "\n"),
-                "The wiki has no pages.",
-            ))
+            let lines = project.store.pages().map(|page| page.index_line());
+            Ok(or_else(text::join(lines, "\n"), "The wiki has no pages."))
         },
     },
     Tool {
@@ -55,10 +53,8 @@ pub(super) const TOOLS: &[Tool] = &[
         description: "Delete a wiki page.",
         parameters: PAGE,
         run: |project, arguments| {
-            project
-                .store
-                .delete_page(&named_page(project, arguments)?)
-                .map(|()| "Deleted.".to_owned())
+            project.store.delete_page(&named_page(project, arguments)?)?;
+            Ok("Deleted.".to_owned())
         },
     },
 ];
@@ -82,11 +78,8 @@ fn edit(project: &Project, arguments: &Arguments) -> Result<String> {
     let name = named_page(project, arguments)?;
     let with_plain_line_ends = |text: String| text.replace("\r\n", "\n");
     let old = arguments.optional("old")?.map(with_plain_line_ends);
-    project.store.edit_page(
-        &name,
-        old.as_deref(),
-        &with_plain_line_ends(arguments.required("content")?),
-    )?;
+    let new = with_plain_line_ends(arguments.required("content")?);
+    project.store.edit_page(&name, old.as_deref(), &new)?;
     Ok(format!("Corrected the page {name}."))
 }
 
@@ -137,18 +130,11 @@ fn query(project: &Project, arguments: &Arguments) -> Result<String> {
         let score = 3 * hits(&format!("{} {}", page.title, page.tags.join(" "))) + hits(&page.body);
         let best_line =
             page.body.lines().min_by_key(|line| Reverse(hits(line))).unwrap_or_default();
-        (score > 0).then(|| {
-            (
-                page.is_of_a_session(),
-                Reverse(score),
-                format!("{}\n  {}", page.index_line(), text::line(best_line, 200)),
-            )
-        })
+        let result = format!("{}\n  {}", page.index_line(), text::line(best_line, 200));
+        (score > 0).then(|| (page.is_of_a_session(), Reverse(score), result))
     };
     let mut results: Vec<_> = project.store.pages().filter_map(rank).collect();
     results.sort();
-    Ok(or_else(
-        text::join(results.into_iter().take(MAX_RESULTS).map(|(.., result)| result), "\n"),
-        "No page matches.",
-    ))
+    let best = results.into_iter().take(MAX_RESULTS).map(|(.., result)| result);
+    Ok(or_else(text::join(best, "\n"), "No page matches."))
 }

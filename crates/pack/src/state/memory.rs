@@ -28,17 +28,13 @@ impl Memory {
     pub(crate) fn summary(&self, root: &Path, usage: &Usage, count: usize) -> String {
         let mut stack = stack::detect(root);
         stack.commands.extend(self.commands.clone());
-        let commands = stack
-            .commands
-            .iter()
-            .map(|(purpose, command)| text::line(&format!("{purpose} `{command}`"), 200));
-        let labelled =
-            |label, text: String| if text.is_empty() { text } else { format!("{label}: {text}") };
+        let commands = stack.commands.iter();
+        let commands = commands.map(|(purpose, it)| text::line(&format!("{purpose} `{it}`"), 200));
         let parts = [
-            labelled("Stack", stack.names.join(", ")),
-            labelled("Commands", text::join(commands, ", ")),
-            usage.working_commands.top("Commands that have worked", count),
-            usage.hot_paths.top("Most used files", count),
+            text::labelled("Stack", &stack.names.join(", ")),
+            text::labelled("Commands", &text::join(commands, ", ")),
+            text::labelled("Commands that have worked", &usage.working_commands.top(count)),
+            text::labelled("Most used files", &usage.hot_paths.top(count)),
         ];
         text::join(parts, "\n")
     }

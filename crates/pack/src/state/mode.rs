@@ -9,9 +9,10 @@ use super::{HOUR, age, now};
 use crate::{file, text, worktree};
 
 /// In order of priority: the first active one speaks at Stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mode {
+    #[default]
     Ralph,
     Ultragoal,
     Autopilot,
@@ -42,6 +43,10 @@ impl Mode {
             Self::Ralplan => 0,
         }
     }
+
+    pub(crate) const fn is_loop(self) -> bool {
+        self.cap() > 0
+    }
 }
 
 impl fmt::Display for Mode {
@@ -51,7 +56,7 @@ impl fmt::Display for Mode {
 }
 
 /// One task in one mode. It is active while a session holds it, and otherwise parked or gone.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub(crate) mode: Mode,
     pub(crate) task: String,
@@ -95,6 +100,13 @@ pub(crate) struct Until {
     pub(crate) folder: PathBuf,
 }
 
+impl Until {
+    /// The command as messages quote it.
+    pub(crate) fn shown(&self) -> String {
+        text::line(&self.command, 300)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Goal {
     pub(crate) text: String,
@@ -103,25 +115,8 @@ pub(crate) struct Goal {
 
 impl Run {
     pub(crate) fn start(mode: Mode, request: &str, until: Option<Until>, started: u64) -> Self {
-        Self {
-            mode,
-            task: request.trim().to_owned(),
-            until,
-            started,
-            continuations: 0,
-            phase: None,
-            progress: None,
-            goals: Vec::new(),
-            refusals: 0,
-            touched: started,
-            checkout: None,
-            worked_in: None,
-            unconfirmed_since: None,
-            is_paused: false,
-            not_found_rounds: 0,
-            was_resumed: false,
-            last_failure: None,
-        }
+        let task = request.trim().to_owned();
+        Self { mode, task, until, started, touched: started, ..Self::default() }
     }
 
     pub(crate) fn is_same_run(&self, other: &Self) -> bool {
@@ -179,10 +174,8 @@ impl Run {
 
     /// One line for people.
     pub(crate) fn summary(&self) -> String {
-        let until = self
-            .until
-            .as_ref()
-            .map(|until| format!(", until `{}`", text::line(&until.command, 100)));
+        let command = self.until.as_ref().map(|until| text::line(&until.command, 100));
+        let until = command.map(|command| format!(", until `{command}`"));
         let (mode, count, task) = (self.mode, self.continuations, text::line(&self.task, 80));
         format!("{mode} ({count}/{}{}): {task}", mode.cap(), until.unwrap_or_default())
     }
@@ -196,15 +189,15 @@ impl Run {
             .take(MAX_SHOWN)
             .map(|(goal, number)| format!("{number}. {}", text::line(&goal.text, 150)))
             .chain((more > 0).then(|| format!("and {more} more, which state_read lists")));
-        self.standing_with(&self.shortened_task(), 500, text::list("Open goals:", lines))
+        self.status_with(&self.shortened_task(), 500, text::list("Open goals:", lines))
     }
 
     /// Every goal is given whole, so that the model can send the list back with a change.
-    pub(crate) fn full_standing(&self) -> String {
+    pub(crate) fn full_status(&self) -> String {
         let lines = self.goals.iter().zip(1..).map(|(goal, number)| {
             format!("{number}. {}{}", if goal.done { "[done] " } else { "" }, goal.text)
         });
-        self.standing_with(&self.task, usize::MAX, text::list("Goals:", lines))
+        self.status_with(&self.task, usize::MAX, text::list("Goals:", lines))
     }
 
     /// An agent cuts a hook's long output, so a long task is shown by its two ends.
@@ -219,7 +212,7 @@ impl Run {
         )
     }
 
-    fn standing_with(&self, task: &str, limit: usize, goals: String) -> String {
+    fn status_with(&self, task: &str, limit: usize, goals: String) -> String {
         let labelled = |label, value: &Option<String>| {
             value.as_ref().map(|value| format!("{label}: {}", text::line(value, limit)))
         };
@@ -239,11 +232,11 @@ impl Run {
     }
 
     /// How the run ends, in words that hold in both agents.
-    pub(crate) fn way_out(&self, session_id: &str) -> String {
+    pub(crate) fn how_to_end(&self, session_id: &str) -> String {
         match (&self.until, self.mode) {
             (Some(until), _) => format!(
                 "The loop ends when `{}` passes; the pack runs it each time you stop.",
-                text::line(&until.command, 300)
+                until.shown()
             ),
             (None, Mode::Ralplan) => {
                 "Save the plan in the wiki, present it and stop; change no files.".to_owned()

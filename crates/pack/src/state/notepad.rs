@@ -66,7 +66,7 @@ impl Notepad {
         if text.trim().is_empty() || text::holds_whole(&self.priority, text, "\n") {
             return false;
         }
-        let joined = text::join([self.priority.clone(), text.trim().to_owned()], "\n");
+        let joined = text::join([&self.priority, text.trim()], "\n");
         if joined.chars().count() > MAX_PRIORITY_CHARS {
             return overflow(self, text);
         }

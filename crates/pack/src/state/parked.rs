@@ -61,10 +61,11 @@ impl Parked {
 
     /// Tells the model that the run exists, and that it is no order.
     pub(crate) fn heading(&self, session_id: &str) -> String {
-        let until =
-            self.run.until.as_ref().map(|until| {
-                format!(" It runs until `{}` passes.", text::line(&until.command, 300))
-            });
+        let until = self
+            .run
+            .until
+            .as_ref()
+            .map(|until| format!(" It runs until `{}` passes.", until.shown()));
         format!(
             "{} is parked ({}).{} Leave it unless the user asks to go on with it; then {}.",
             self.run.mode,

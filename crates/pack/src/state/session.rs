@@ -105,6 +105,10 @@ impl SessionState {
         self.runs.iter().filter(|run| !run.is_stale())
     }
 
+    pub(crate) fn has_live_run(&self) -> bool {
+        self.live_runs().next().is_some()
+    }
+
     pub(crate) fn run_mut(&mut self, mode: Mode) -> Option<&mut Run> {
         self.runs.iter_mut().find(|run| run.mode == mode && !run.is_stale())
     }
@@ -120,22 +124,15 @@ impl SessionState {
     /// Ends the chosen runs without losing them, and returns them. A plan has nothing to go on with.
     pub(crate) fn park(&mut self, cause: &Cause, chosen: impl Fn(&Run) -> bool) -> Vec<Run> {
         let runs: Vec<Run> = self.runs.extract_if(.., |run| chosen(run)).collect();
-        for run in runs.iter().filter(|run| run.mode.cap() > 0) {
+        for run in runs.iter().filter(|run| run.mode.is_loop()) {
             // A withdrawn run is hidden and in time dropped, which must not happen to real work.
-            let is_interrupted_work = *cause == Cause::Withdrawn && run.holds_work();
-            let cause = if is_interrupted_work {
-                Cause::other("it was interrupted")
-            } else {
-                cause.clone()
+            let cause = match cause {
+                Cause::Withdrawn if run.holds_work() => Cause::other("it was interrupted"),
+                _ => cause.clone(),
             };
             self.to_park.push((run.clone(), cause));
         }
         runs
-    }
-
-    /// Ends every mode, and returns those that were active.
-    pub(crate) fn cancel(&mut self) -> Vec<Run> {
-        self.park(&Cause::Cancelled, |_| true)
     }
 
     /// Parks the session's runs, forgets the rest, and returns what it held.
@@ -187,7 +184,7 @@ impl Store {
     ) -> Result<R> {
         self.update_under(lock, &file(id)?, |state| {
             for run in state.park(&Cause::other("no work for two hours"), Run::is_stale) {
-                state.endings.extend((run.mode.cap() > 0).then(|| format!("{0} was parked after two hours without work. Type `{0} continue` to go on.", run.mode)));
+                state.endings.extend((run.mode.is_loop()).then(|| format!("{0} was parked after two hours without work. Type `{0} continue` to go on.", run.mode)));
             }
             let outcome = change(state);
             if !state.to_park.is_empty() {
@@ -207,24 +204,25 @@ impl Store {
 
     /// The other projects in which this session has a mode. It may have moved since it began one.
     pub(crate) fn others_with_modes_of(&self, id: &str) -> impl Iterator<Item = Self> {
-        self.others().filter(move |store| {
-            store.session(id).is_ok_and(|session| session.live_runs().next().is_some())
-        })
+        self.others()
+            .filter(move |store| store.session(id).is_ok_and(|session| session.has_live_run()))
     }
 
     /// Ends a session's modes in every project, and returns those that were active.
     pub(crate) fn cancel_everywhere(&self, id: &str) -> Result<Vec<Run>> {
         // A failure in one place must not keep the other's loop alive.
-        let (here, elsewhere) = (
-            self.update_session(id, SessionState::cancel),
-            self.park_elsewhere(id, &Cause::Cancelled),
-        );
+        let here = self.park_all(id, &Cause::Cancelled);
+        let elsewhere = self.park_elsewhere(id, &Cause::Cancelled);
         Ok([here?, elsewhere?].concat())
     }
 
     pub(crate) fn park_elsewhere(&self, id: &str, cause: &Cause) -> Result<Vec<Run>> {
-        let park = |store: Self| store.update_session(id, |state| state.park(cause, |_| true));
-        Ok(self.others_with_modes_of(id).map(park).collect::<Result<Vec<_>>>()?.concat())
+        let parked = self.others_with_modes_of(id).map(|store| store.park_all(id, cause));
+        Ok(parked.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn park_all(&self, id: &str, cause: &Cause) -> Result<Vec<Run>> {
+        self.update_session(id, |state| state.park(cause, |_| true))
     }
 
     /// Every session that can be read, with its id.
@@ -253,10 +251,8 @@ impl Store {
 pub(crate) fn check_id(id: &str) -> Result<()> {
     let is_plain =
         id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-');
-    ensure!(
-        is_plain && id.len() <= 256 && id.starts_with(char::is_alphanumeric),
-        "{id:?} is no session id"
-    );
+    let is_id = is_plain && id.len() <= 256 && id.starts_with(char::is_alphanumeric);
+    ensure!(is_id, "{id:?} is no session id");
     Ok(())
 }
 

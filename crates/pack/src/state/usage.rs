@@ -18,14 +18,8 @@ pub(crate) struct Usage {
 
 impl Usage {
     pub(super) fn merge(&mut self, other: Self) {
-        for (ours, theirs) in [
-            (&mut self.hot_paths, other.hot_paths),
-            (&mut self.working_commands, other.working_commands),
-        ] {
-            for (name, count) in theirs.0 {
-                ours.add(&name, count);
-            }
-        }
+        self.hot_paths.merge(other.hot_paths);
+        self.working_commands.merge(other.working_commands);
     }
 }
 
@@ -50,11 +44,15 @@ impl Uses {
         self.0.push((name.to_owned(), count));
     }
 
-    pub(super) fn top(&self, label: &str, count: usize) -> String {
+    fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(name, count)| self.add(&name, count));
+    }
+
+    /// The names of the `count` most used, in one line.
+    pub(super) fn top(&self, count: usize) -> String {
         let mut uses: Vec<_> = self.0.iter().collect();
         uses.sort_by_key(|(_, count)| *count);
-        let names: Vec<String> =
-            uses.iter().rev().take(count).map(|(name, _)| text::line(name, 120)).collect();
-        if names.is_empty() { String::new() } else { format!("{label}: {}", names.join(", ")) }
+        let names = uses.iter().rev().take(count).map(|(name, _)| text::line(name, 120));
+        names.collect::<Vec<_>>().join(", ")
     }
 }

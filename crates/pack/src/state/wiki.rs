@@ -56,7 +56,7 @@ pub(crate) fn page_name(title: &str) -> String {
     // These marks tell C from C++ and C#.
     let marks = ['+', '#'];
     let words = title.split(|c: char| !c.is_alphanumeric() && !marks.contains(&c));
-    let name = text::join(words.map(|word| word.trim_start_matches(marks).to_owned()), "-");
+    let name = text::join(words.map(|word| word.trim_start_matches(marks)), "-");
     if name.chars().count() <= MAX_NAME_CHARS {
         return name;
     }
