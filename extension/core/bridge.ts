@@ -2,32 +2,30 @@
 
 import type { Spawn, Variables } from "./child.ts";
 import { Engine } from "./engine.ts";
+import type { JudgeRequest } from "./judge.ts";
 import type { Options } from "./launch.ts";
 import { deliverLate, type Recipient } from "./notices.ts";
+import type { Answer, Dialog } from "./screen.ts";
 import { describeError } from "./values.ts";
 import type {
   HookEvent,
+  HostEvent,
   HostFacts,
   HostRequest,
+  Interest,
   Request,
-  ShellSetup,
   Status,
   ToEngine,
   ToExtension,
 } from "./wire.ts";
 
 /** What the engine has said of a folder's hooks. */
-export interface Workspace {
+export interface Workspace extends Omit<Interest, "events"> {
   events: Set<HookEvent>;
   /** The agent's tools that no hook concerns. */
   unhookedTools: Set<string>;
-  generation: number;
-  wantsTranscript: boolean;
   /** It may have gained hooks, which the engine will notice when it gets a request. */
   isResting: boolean;
-  /** Whatever else the engine tells this agent's extension. */
-  details: unknown;
-  shell: ShellSetup;
 }
 
 /** What an agent's extension supplies once for its process. */
@@ -35,24 +33,25 @@ export interface Host<S> {
   spawn: Spawn;
   /** The engine's variables. They must not include any that a project has set. */
   environment(): Variables | Promise<Variables>;
-  /** Does the work that only code inside the agent can do. */
-  answer(request: HostRequest, session: S, signal: AbortSignal): Promise<unknown>;
+  /** Waits until the user can be asked, where that is not so from the start. */
+  awaitUser?(session: S): Promise<void> | undefined;
+  askJudge(session: S, request: JudgeRequest, signal: AbortSignal): Promise<string>;
+  callMcpTool(session: S, request: McpRequest, signal: AbortSignal): Promise<string>;
+  /** Answers a request of this agent's own crate. Its type is in the agent's `wire.ts`. */
+  answerOwn(session: S, request: unknown, signal: AbortSignal): unknown;
 }
 
 /** What the bridge needs of a session. */
 interface BridgeSession extends Recipient {
   state: unknown;
+  confirm(dialog: Dialog, signal: AbortSignal): Promise<Answer>;
+  relay(event: HostEvent): Promise<boolean>;
   warn(text: string): void;
   setStatus(request: number, status: Status | null): void;
 }
 
 type Reply = Extract<ToExtension, { type: "reply" }>;
-
-interface PendingRequest<S> {
-  session: S;
-  resolve(reply: Reply): void;
-  reject(error: Error): void;
-}
+export type McpRequest = Extract<HostRequest, { type: "mcpTool" }>;
 
 export class Cancelled extends Error {}
 
@@ -68,7 +67,7 @@ export class Bridge<S extends BridgeSession> {
   readonly interestListeners = new Set<() => void>();
 
   readonly #host: Host<S>;
-  readonly #pending = new Map<number, PendingRequest<S>>();
+  readonly #pending = new Map<number, { session: S } & PromiseWithResolvers<Reply>>();
   readonly #hostRequests = new Map<number, AbortController>();
   /** The folders that the running engine has been told of. */
   readonly #opened = new Map<string, { facts: string; loaded: PromiseWithResolvers<void> }>();
@@ -124,7 +123,7 @@ export class Bridge<S extends BridgeSession> {
       engine.send({ cancel: { id } });
       reject(new Cancelled());
     };
-    this.#pending.set(id, { session, resolve, reject });
+    this.#pending.set(id, { session, promise, resolve, reject });
     signal?.addEventListener("abort", cancel);
     const forget = () => {
       this.#pending.delete(id);
@@ -260,12 +259,29 @@ export class Bridge<S extends BridgeSession> {
       const session =
         request === null ? this.#latestSession(folder) : this.#pending.get(request)?.session;
       if (!session) throw new Error("its session is over");
-      const value = (await this.#host.answer(body, session, controller.signal)) ?? null;
+      const value = (await this.#carryOut(body, session, controller.signal)) ?? null;
       engine?.send({ answer: { id, value, error: null } });
     } catch (error) {
       engine?.send({ answer: { id, value: null, error: describeError(error) } });
     } finally {
       if (this.#hostRequests.get(id) === controller) this.#hostRequests.delete(id);
+    }
+  }
+
+  async #carryOut(request: HostRequest, session: S, signal: AbortSignal): Promise<unknown> {
+    switch (request.type) {
+      case "confirm":
+        return (await session.confirm(request, signal)) === "yes";
+      case "relay":
+        return session.relay(request.event);
+      case "awaitUser":
+        return this.#host.awaitUser?.(session);
+      case "judge":
+        return this.#host.askJudge(session, request, signal);
+      case "mcpTool":
+        return this.#host.callMcpTool(session, request, signal);
+      case "own":
+        return this.#host.answerOwn(session, request.request, signal);
     }
   }
 

@@ -6,43 +6,45 @@ import { showMenu } from "./terminal/menu.ts";
 import type { Terminal } from "./terminal/terminal.ts";
 import { describeError } from "./values.ts";
 
-/** Where a command's answer goes. Only a terminal can show a menu. */
-export interface CommandOutput {
+/** The session of a command, and where its answer goes. Only a terminal can show a menu. */
+interface Caller {
+  session: CoreSession;
   terminal: Terminal | undefined;
   report(text: string): void;
 }
 
-export interface SlashCommand {
-  name: string;
+type Command<Context> = {
   description: string;
-  run(session: CoreSession, words: string, output: CommandOutput): Promise<void>;
-}
+  handler(words: string, ctx: Context): Promise<void>;
+};
 
 /** A converted extension has only the command of its own name, since several can be loaded. */
-export function slashCommands(options: Options): SlashCommand[] {
-  const own = {
-    name: options.command,
+export function registerCommands<Context>(
+  agent: { registerCommand(name: string, command: Command<Context>): void },
+  options: Options,
+  callerOf: (ctx: Context, command: string) => Caller | Promise<Caller>,
+): void {
+  agent.registerCommand(options.command, {
     description: "Show which Claude Code hooks run here, and why the others do not",
-    run: runReport,
-  };
-  const hooks = {
-    name: "hooks",
+    handler: async (words, ctx) => runReport(await callerOf(ctx, options.command), words),
+  });
+  if (options.arguments.includes("--converted")) return;
+  agent.registerCommand("hooks", {
     description: "List Claude Code hooks, switch them off and on, and approve those that wait",
-    run: runHooks,
-  };
-  return options.arguments.includes("--converted") ? [own] : [own, hooks];
+    handler: async (words, ctx) => runHooks(await callerOf(ctx, "hooks"), words),
+  });
 }
 
-async function runReport(session: CoreSession, words: string, output: CommandOutput) {
+async function runReport(caller: Caller, words: string) {
   const [first, ...rest] = words.trim().split(/\s+/);
-  if (first === "hooks") return runHooks(session, rest.join(" "), output);
+  if (first === "hooks") return runHooks(caller, rest.join(" "));
   // If the engine is broken, the command below says so.
-  await session.open().catch(() => {});
-  const sent = await session.send({ type: "slashCommand", words });
-  if (sent?.reply) output.report(sent.reply);
+  await caller.session.open().catch(() => {});
+  const sent = await caller.session.send({ type: "slashCommand", words });
+  if (sent?.reply) caller.report(sent.reply);
 }
 
-async function runHooks(session: CoreSession, words: string, { terminal, report }: CommandOutput) {
+async function runHooks({ session, terminal, report }: Caller, words: string) {
   await session.open().catch(() => {});
   const send = async (words: string) =>
     (await session.send({ type: "hooksCommand", words }))?.reply;

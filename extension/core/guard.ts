@@ -2,8 +2,8 @@
 
 import { Cancelled } from "./bridge.ts";
 import type { CoreSession } from "./session.ts";
-import { describeError } from "./values.ts";
-import type { Call, CallDecision, HookEvent, HostEvent, Question } from "./wire.ts";
+import { contentOf, describeError, type Input } from "./values.ts";
+import type { Call, CallDecision, Clearance, HookEvent, HostEvent, Question } from "./wire.ts";
 
 const CALL_EVENTS: HookEvent[] = [
   "PreToolUse",
@@ -17,14 +17,24 @@ export const INTERRUPTED = "The call was interrupted.";
 
 /** Stands in for a search's result when the engine has failed before it could apply Read rules. */
 export const UNFILTERED = {
-  content: [
-    {
-      type: "text" as const,
-      text: "hookrig withheld this result, as its Read rules could not be applied. Search again.",
-    },
-  ],
+  content: contentOf(
+    "hookrig withheld this result, as its Read rules could not be applied. Search again.",
+  ),
   isError: true,
 };
+
+/** A call as the agent announces it. */
+export interface CallEvent {
+  toolCallId: string;
+  toolName: string;
+  input: Input;
+}
+
+/** A call that hooks have let through, with the input that will run. */
+export interface AllowedCall extends Omit<Clearance, "input"> {
+  call: Call;
+  startedAt: number;
+}
 
 /** The engine's decision, after the user has answered any question in it. */
 export type CallOutcome =

@@ -2,7 +2,7 @@
 
 import type { History } from "./transcript.ts";
 import { type Input, isRecord, textOf } from "./values.ts";
-import type { Call, Command, ContextUsage, Entry, EntryBody, Usage } from "./wire.ts";
+import type { BatchCall, Call, Command, ContextUsage, Entry, EntryBody, Usage } from "./wire.ts";
 
 /** The fields of a session's entry that a transcript needs. Each type of entry has only some. */
 export interface SessionEntry {
@@ -65,23 +65,23 @@ export function* describeEntries(
   }
 }
 
-/** How much of the conversation's end a judge is shown, in characters. */
-const CONVERSATION_SHOWN = 100_000;
-
-/** What stands before the prompt of a `prompt` handler that judges the conversation. */
-export function conversationForJudge(branch: SessionEntry[], describeCall: DescribeCall): string {
-  const lines = [...describeEntries(branch, describeCall)].map(({ body }) => JSON.stringify(body));
-  const shown = lines.join("\n").slice(-CONVERSATION_SHOWN);
-  return `The conversation so far, one message a line:\n${shown}\n\nThe condition:\n`;
-}
-
 /** The tool calls in the content of an assistant's message. */
-export function callsIn(content: unknown, describeCall: DescribeCall): Call[] {
+function callsIn(content: unknown, describeCall: DescribeCall): Call[] {
   return (Array.isArray(content) ? content.filter(isRecord) : []).flatMap((block) =>
     block.type === "toolCall" && isRecord(block.arguments)
       ? describeCall(String(block.id), String(block.name), block.arguments)
       : [],
   );
+}
+
+type ResultMessage = { toolCallId: string; content: unknown };
+
+/** The calls of a step, each with the text of its result, for PostToolBatch. */
+export function batchOf(content: unknown, results: ResultMessage[], describeCall: DescribeCall) {
+  return callsIn(content, describeCall).map((call): BatchCall => {
+    const result = results.find(({ toolCallId }) => toolCallId === call.id);
+    return { call, text: textOf(result?.content) };
+  });
 }
 
 /** The agent keeps only a command's expansion, so the command gets an entry that no model reads. */

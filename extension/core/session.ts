@@ -73,6 +73,8 @@ export abstract class CoreSession {
   isStarted = false;
   /** A hook has asked for the turn to end before the model's next request. */
   mustEndTurn = false;
+  /** A SessionStart hook's `initialUserMessage`, until it is sent. */
+  initialMessage: string | undefined;
 
   readonly #skills: Skill[] = [];
   readonly #statusLine = new StatusLine((text) => this.displayStatus(text));
@@ -99,6 +101,8 @@ export abstract class CoreSession {
 
   protected abstract hostFacts(): HostFacts | Promise<HostFacts>;
   protected abstract situation(): Situation;
+  /** The size of the conversation at the model's last answer, where the agent knows it. */
+  protected abstract contextUsage(): ContextUsage | undefined;
   protected abstract settings(): Pick<
     Request["session"],
     "contextWindow" | "approvalMode" | "effort" | "title"
@@ -110,11 +114,6 @@ export abstract class CoreSession {
   protected abstract display(notices: UserNotice[]): void;
   protected abstract displayStatus(text: string | undefined): void;
   protected abstract ask(dialog: Dialog, signal: AbortSignal): Promise<Answer>;
-
-  /** The size of the conversation at the model's last answer, where the agent knows it. */
-  contextUsage(): ContextUsage | undefined {
-    return undefined;
-  }
 
   /** The subagent whose transcript this session writes, or null for the top-level one. */
   protected get transcriptAgentId(): string | null {
@@ -159,6 +158,14 @@ export abstract class CoreSession {
         this.isStarted = true;
       });
     return this.starting;
+  }
+
+  /** Fires Setup, if there is a trigger, and SessionStart. Returns whether the engine answered. */
+  async reportStart(source: string, known: string[], setup: string | null = null) {
+    const usage = this.contextUsage();
+    const sent = await this.send({ type: "sessionStart", source, setup, known, usage });
+    this.initialMessage = sent?.reply.initialMessage ?? undefined;
+    return sent !== undefined;
   }
 
   /** Cancels the hooks that something waits for. */

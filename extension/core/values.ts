@@ -17,3 +17,14 @@ export function textOf(content: unknown): string {
   const blocks = content.filter(isRecord).filter((block) => block.type === "text");
   return blocks.map((block) => block.text).join("\n");
 }
+
+/** The content of a message that is only this text. */
+export function contentOf(text: string): { type: "text"; text: string }[] {
+  return [{ type: "text", text }];
+}
+
+/** Changes an input in place, for an agent that runs the very object that it has shown us. */
+export function replaceFields(target: Input, { ...fields }: Input): void {
+  for (const key of Object.keys(target)) delete target[key];
+  Object.assign(target, fields);
+}

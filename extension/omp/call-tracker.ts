@@ -1,15 +1,7 @@
 /** What is known of a session's tool calls, from their PreToolUse hooks to their results. */
 
+import type { AllowedCall } from "../core/guard.ts";
 import type { Input } from "../core/values.ts";
-import type { Call, Clearance } from "../core/wire.ts";
-
-export interface AllowedCall extends Omit<Clearance, "input"> {
-  /** With the input that will run. */
-  call: Call;
-  /** It was a write to a device, and OMP has yet to announce the inner call. */
-  awaitsInnerCall: boolean;
-  startedAt: number;
-}
 
 interface RunningCall {
   input: Input;
@@ -22,7 +14,8 @@ interface RunningCall {
 export class CallTracker {
   /** Calls whose hooks are still running. */
   readonly undecided = new Set<string>();
-  readonly allowed = new Map<string, AllowedCall>();
+  /** With `awaitsInnerCall`, it was a write to a device, and OMP has yet to announce the inner call. */
+  readonly allowed = new Map<string, AllowedCall & { awaitsInnerCall?: boolean }>();
   readonly running = new Map<string, RunningCall>();
   hasContextChannel = false;
 }

@@ -1,8 +1,8 @@
 /** Binds hookrig to each of OMP's sessions. OMP runs the factory again for every subagent. */
 
-import type { ExtensionAPI, ExtensionFactory } from "@oh-my-pi/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from "@oh-my-pi/pi-coding-agent";
 import { Bridge } from "../core/bridge.ts";
-import { slashCommands } from "../core/commands.ts";
+import { registerCommands } from "../core/commands.ts";
 import { type Options, oncePerProcess } from "../core/launch.ts";
 import { describeError } from "../core/values.ts";
 import { bindAgentModel } from "./agent-model.ts";
@@ -10,15 +10,18 @@ import { Binding } from "./binding.ts";
 import { spawnWithBun } from "./bun-child.ts";
 import { bindCompaction } from "./compaction.ts";
 import { displayReport } from "./display.ts";
-import { answerHostRequest } from "./host-requests.ts";
+import { answerOwn } from "./host-requests.ts";
 import { bindInserts } from "./inserts.ts";
 import { probeImports } from "./internals/abilities.ts";
 import { bindApprovals } from "./internals/approvals.ts";
+import { editorOf } from "./internals/editor.ts";
 import { bindEditor } from "./internals/editor-permissions.ts";
 import { launchEnvironment } from "./internals/environment.ts";
 import { importOmpWith, type OmpModules } from "./internals/import-omp.ts";
 import { bindIntents } from "./internals/intents.ts";
 import { bindInterrupts } from "./internals/interrupts.ts";
+import { askJudge } from "./internals/judge.ts";
+import { callMcpTool } from "./internals/mcp.ts";
 import { bindMentions } from "./internals/mentions.ts";
 import { bindPrompts } from "./internals/prompts.ts";
 import { bindRestrictedSessions } from "./internals/restricted.ts";
@@ -27,6 +30,7 @@ import { terminalOf } from "./internals/terminal.ts";
 import { bindLifecycle } from "./lifecycle.ts";
 import { bindNotifications } from "./notifications.ts";
 import { bridgeOptions } from "./options.ts";
+import type { Session } from "./session.ts";
 import { bindStop } from "./stop.ts";
 import { bindSubagentModels } from "./subagent-models.ts";
 import { bindTools } from "./tools.ts";
@@ -59,10 +63,13 @@ export function createExtension(modules: OmpModules, options = bridgeOptions()):
 
 function createFactory(modules: OmpModules, options: Options): ExtensionFactory {
   importOmpWith(modules);
-  const bridge = new Bridge(options, {
+  const bridge = new Bridge<Session>(options, {
     spawn: spawnWithBun,
     environment: launchEnvironment,
-    answer: answerHostRequest,
+    awaitUser: ({ user }) => editorOf(user)?.untilPrompted(),
+    askJudge,
+    callMcpTool,
+    answerOwn,
   });
   const bindRestricted = (binding: Binding) => bindRestrictedSessions(binding, factory);
   const factory = (pi: ExtensionAPI) => {
@@ -81,15 +88,11 @@ function createFactory(modules: OmpModules, options: Options): ExtensionFactory 
 }
 
 function bindCommands(binding: Binding): void {
-  for (const { name, description, run } of slashCommands(binding.bridge.options)) {
-    binding.pi.registerCommand(name, {
-      description,
-      handler: async (words, ctx) => {
-        const session = binding.session(ctx);
-        if (name === binding.bridge.options.command) await probeImports();
-        const terminal = ctx.mode === "tui" ? await terminalOf(session.ctx) : undefined;
-        await run(session, words, { terminal, report: (text) => displayReport(session, text) });
-      },
-    });
-  }
+  const { options } = binding.bridge;
+  registerCommands<ExtensionContext>(binding.pi, options, async (ctx, command) => {
+    const session = binding.session(ctx);
+    if (command === options.command) await probeImports();
+    const terminal = ctx.mode === "tui" ? await terminalOf(session.ctx) : undefined;
+    return { session, terminal, report: (text) => displayReport(session, text) };
+  });
 }

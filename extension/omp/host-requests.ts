@@ -1,11 +1,7 @@
-/** The work that the engine hands back, because only code inside OMP can do it. */
+/** The host requests that are OMP's own: previews and look-ups that need its process. */
 
-import type { HostRequest } from "../core/wire.ts";
 import { describeProgram, describePush } from "./internals/commands.ts";
-import { editorOf } from "./internals/editor.ts";
-import { askJudge } from "./internals/judge.ts";
 import { locate } from "./internals/locate.ts";
-import { callMcpTool } from "./internals/mcp.ts";
 import {
   currentTag,
   findRewrites,
@@ -19,28 +15,7 @@ import type { Session } from "./session.ts";
 import { chooseModel } from "./subagent-models.ts";
 import type { OmpRequest } from "./wire.ts";
 
-export async function answerHostRequest(
-  request: HostRequest,
-  session: Session,
-  signal: AbortSignal,
-): Promise<unknown> {
-  switch (request.type) {
-    case "confirm":
-      return (await session.confirm(request, signal)) === "yes";
-    case "awaitUser":
-      return editorOf(session.user)?.untilPrompted();
-    case "judge":
-      return askJudge(session, request, signal);
-    case "mcpTool":
-      return callMcpTool(request, signal);
-    case "relay":
-      return session.relay(request.event);
-    case "own":
-      return answerOmpRequest(request.request as OmpRequest, session, signal);
-  }
-}
-
-function answerOmpRequest(request: OmpRequest, session: Session, signal: AbortSignal): unknown {
+export function answerOwn(session: Session, request: OmpRequest, signal: AbortSignal): unknown {
   switch (request.type) {
     case "previewEdit":
       return previewEdit(session, request.input);

@@ -8,6 +8,7 @@
  */
 
 import type { ContextEvent, ContextEventResult } from "@oh-my-pi/pi-coding-agent";
+import { batchOf } from "../core/history.ts";
 import { CONTEXT_TYPE } from "../core/outbox.ts";
 import { isRecord, textOf } from "../core/values.ts";
 import type { Binding } from "./binding.ts";
@@ -88,11 +89,7 @@ async function prepare(
   ) {
     state.lastStep = anchor(step);
     const results = later.filter((message) => message?.role === "toolResult");
-    const calls = step.content.flatMap((block) => {
-      if (block.type !== "toolCall") return [];
-      const text = textOf(results.find(({ toolCallId }) => toolCallId === block.id)?.content);
-      return { call: describeCall(block.id, block.name, block.arguments), text };
-    });
+    const calls = batchOf(step.content, results, describeCall);
     if (calls.length > 0 && !session.mustEndTurn && session.wants("PostToolBatch"))
       await session.send({ type: "toolBatch", calls });
     if (session.mustEndTurn) abortUnlessGated(session);

@@ -58,19 +58,10 @@ async function startSubagent(session: Session): Promise<void> {
 }
 
 async function start(session: Session, source: string, setup?: string): Promise<void> {
-  const known = knownContext(session);
-  const sent = await session.send({
-    type: "sessionStart",
-    source,
-    setup: setup ?? null,
-    known,
-    usage: session.contextUsage(),
-  });
-  if (sent && session.wants("InstructionsLoaded")) {
-    const files = await instructionFiles(session, session.cwd);
-    if (files) await session.send({ type: "instructionsLoaded", files, reason: "session_start" });
-  }
-  session.initialMessage = sent?.reply.initialMessage ?? undefined;
+  const wasAnswered = await session.reportStart(source, knownContext(session), setup);
+  if (!wasAnswered || !session.wants("InstructionsLoaded")) return;
+  const files = await instructionFiles(session, session.cwd);
+  if (files) await session.send({ type: "instructionsLoaded", files, reason: "session_start" });
 }
 
 /** SessionEnd fires only once a switch is certain, and by then OMP has dropped the old history. */

@@ -45,8 +45,6 @@ export class Session extends CoreSession {
 
   /** The hooks that follow the latest compaction. */
   afterCompaction: Promise<unknown> | undefined;
-  /** A SessionStart hook's `initialUserMessage`, until it is sent. */
-  initialMessage: string | undefined;
   /** The reason with which a Stop hook last sent the agent back to work. */
   lastBlockReason: string | undefined;
   hasYielded = false;
@@ -95,7 +93,7 @@ export class Session extends CoreSession {
     };
   }
 
-  contextUsage(): ContextUsage | undefined {
+  protected contextUsage(): ContextUsage | undefined {
     return contextUsageOf(this.ctx.sessionManager.getBranch(), this.ctx.model?.cost);
   }
 

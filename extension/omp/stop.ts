@@ -1,18 +1,13 @@
 /** Stop, StopFailure and SubagentStop. */
 
-import type {
-  AgentSession,
-  SessionStopEvent,
-  SessionStopEventResult,
-} from "@oh-my-pi/pi-coding-agent";
+import type { SessionStopEvent, SessionStopEventResult } from "@oh-my-pi/pi-coding-agent";
 import { CONTEXT_TYPE } from "../core/outbox.ts";
 import { type Input, isRecord, textOf } from "../core/values.ts";
 import type { Binding } from "./binding.ts";
+import type { Message } from "./internals/live.ts";
 import { addLongHandler } from "./internals/long-handlers.ts";
 import { reportEntry, reportOf } from "./reports.ts";
 import type { Session } from "./session.ts";
-
-type Message = AgentSession["messages"][number];
 
 export function bindStop(binding: Binding): void {
   const { pi, bridge } = binding;

@@ -7,14 +7,16 @@ import type {
   ToolResultEventResult,
 } from "@oh-my-pi/pi-coding-agent";
 import {
+  type AllowedCall,
+  type CallEvent,
   type CallOutcome,
   guardCall,
   isUnhooked,
   outcomeOfFailure,
   UNFILTERED,
 } from "../core/guard.ts";
-import { type Input, isRecord, textOf } from "../core/values.ts";
-import type { HostEvent } from "../core/wire.ts";
+import { contentOf, type Input, isRecord, textOf } from "../core/values.ts";
+import type { HostEvent, ToolResult } from "../core/wire.ts";
 import type { Binding } from "./binding.ts";
 import { describeCall, rewrap } from "./calls.ts";
 import { completeCall, needsLookUp } from "./internals/call-details.ts";
@@ -26,7 +28,6 @@ import type { Session } from "./session.ts";
 import { checkYield } from "./stop.ts";
 
 type CallResult = ToolCallEventResult | undefined;
-type CallEvent = Pick<ToolCallEvent, "toolCallId" | "toolName"> & { input: Input };
 type ResultEvent = CallEvent & Pick<ToolResultEvent, "content" | "isError"> & { details: unknown };
 
 /** How OMP begins the id of a call that an `eval` cell makes, in either language. */
@@ -157,27 +158,32 @@ export function reportResult(
   const report = async () => {
     const filled = skill && (await useSkill(session, skill, event, signal));
     if (!allowed?.wantsResult || filled?.isError) return filled;
-    const durationMs = Math.round(performance.now() - allowed.startedAt);
-    const isCommand = event.toolName === "bash";
-    const result = {
-      content: filled?.content ?? event.content,
-      details: event.details,
-      isError: event.isError,
-      interrupted: event.isError && (signal?.aborted ?? false),
-      durationMs,
-      fullOutput: isCommand
-        ? await fullOutputFile(session.ctx, textOf(event.content), durationMs)
-        : undefined,
-    };
+    const { details, isError } = event;
+    const interrupted = isError && (signal?.aborted ?? false);
+    const result = { content: filled?.content ?? event.content, details, isError, interrupted };
     const call = { ...allowed.call, input: ran.input };
-    const sent = await session.send({ type: "toolResult", call, result, saved: allowed.saved });
+    const sent = await sendResult(session, { ...allowed, call }, result);
     if (!sent && allowed.filtersResult) return { ...UNFILTERED, details: {} };
     if (!sent?.reply.content) return filled;
     const content = sent.reply.content as ResultEvent["content"];
     // OMP forgets that a result was an error unless it is told again.
-    return { content, details: withoutFileText(event), isError: event.isError };
+    return { content, details: withoutFileText(event), isError };
   };
   return report();
+}
+
+/** Puts a result to the call's hooks, with its duration and the file of a command's whole output. */
+export async function sendResult(
+  session: Session,
+  { call, saved, startedAt }: AllowedCall,
+  shown: Omit<ToolResult, "durationMs">,
+  signal?: null,
+) {
+  const durationMs = Math.round(performance.now() - startedAt);
+  const result = { ...shown, durationMs };
+  if (call.name === "bash")
+    result.fullOutput = await fullOutputFile(session.ctx, textOf(shown.content), durationMs);
+  return session.send({ type: "toolResult", call, result, saved }, signal);
 }
 
 /** An `eval` cell gets the details of the calls that it makes, which repeat what a hook replaced. */
@@ -199,10 +205,9 @@ async function useSkill(
   if (/:\d[\d,+-]*$/.test(String(input.path))) return undefined;
   const command = { name, args: "", origin: "skill" };
   const expansion = await session.expand({ id, command, file, body: null, byModel: true }, signal);
-  if (expansion.type === "block")
-    return { content: [{ type: "text", text: expansion.reason }], isError: true };
+  if (expansion.type === "block") return { content: contentOf(expansion.reason), isError: true };
   if (expansion.type === "unknown" || !expansion.isChanged) return undefined;
-  return { content: [{ type: "text", text: expansion.text }] };
+  return { content: contentOf(expansion.text) };
 }
 
 function loadedSkill({ toolName, input, details, isError }: ResultEvent) {

@@ -4,15 +4,17 @@ import { basename, dirname } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Bridge } from "../core/bridge.ts";
 import type { Variables } from "../core/child.ts";
-import { slashCommands } from "../core/commands.ts";
+import { registerCommands } from "../core/commands.ts";
 import { type Options, oncePerProcess, PACKAGE_FOLDER } from "../core/launch.ts";
 import { spawnWithNode } from "../core/node-child.ts";
 import { installedOptions } from "../core/options.ts";
 import { describeError } from "../core/values.ts";
 import { bindCompaction } from "./compaction.ts";
-import { answerHostRequest } from "./host-requests.ts";
+import { answerOwn } from "./host-requests.ts";
+import { askJudge } from "./judge.ts";
 import { bindLifecycle } from "./lifecycle.ts";
 import { watchSessions } from "./live.ts";
+import { callMcpTool } from "./mcp.ts";
 import { bindPlugins } from "./plugins.ts";
 import { bindPrompts } from "./prompts.ts";
 import { type Binding, Session } from "./session.ts";
@@ -38,10 +40,12 @@ export default oncePerProcess(options, () => {
   watchSessions();
   // pi loads no project's `.env`, so its variables are the user's own.
   const environment = () => ({ ...process.env }) as Variables;
-  const bridge = new Bridge(options, {
+  const bridge = new Bridge<Session>(options, {
     spawn: spawnWithNode,
     environment,
-    answer: answerHostRequest,
+    askJudge,
+    callMcpTool,
+    answerOwn,
   });
 
   return (pi: ExtensionAPI): void => {
@@ -63,16 +67,11 @@ export default oncePerProcess(options, () => {
 });
 
 function bindCommands(binding: Binding): void {
-  for (const { name, description, run } of slashCommands(options)) {
-    binding.pi.registerCommand(name, {
-      description,
-      handler: (words, ctx) => {
-        const session = binding.session(ctx);
-        const terminal = ctx.mode === "tui" ? terminalOf(ctx) : undefined;
-        return run(session, words, { terminal, report: (text) => session.displayReport(text) });
-      },
-    });
-  }
+  registerCommands<ExtensionContext>(binding.pi, options, (ctx) => {
+    const session = binding.session(ctx);
+    const terminal = ctx.mode === "tui" ? terminalOf(ctx) : undefined;
+    return { session, terminal, report: (text) => session.displayReport(text) };
+  });
 }
 
 /** The way to repair the engine depends on how this copy was installed. */

@@ -3,20 +3,18 @@
 import {
   createAgentSession,
   DefaultResourceLoader,
-  type ExtensionAPI,
   type ExtensionContext,
   getAgentDir,
   SessionManager,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import { conversationForJudge } from "../core/history.ts";
+import { type JudgeRequest, messagesFor, newJudge, runTurn } from "../core/judge.ts";
 import { textOf } from "../core/values.ts";
-import type { HostRequest } from "../core/wire.ts";
 import { modelRuntimeOf } from "./live.ts";
 import { Session } from "./session.ts";
 import { bindTools } from "./tools.ts";
+import { READING_TOOLS } from "./wire.ts";
 
-type JudgeRequest = Extract<HostRequest, { type: "judge" }>;
 type Model = NonNullable<ExtensionContext["model"]>;
 
 export async function askJudge(session: Session, request: JudgeRequest, signal: AbortSignal) {
@@ -44,11 +42,7 @@ function findModel({ model, modelRegistry }: ExtensionContext, name: string | nu
 
 function complete(session: Session, model: Model, request: JudgeRequest, signal: AbortSignal) {
   const { sessionManager, modelRegistry } = session.ctx;
-  const conversation = request.withConversation
-    ? conversationForJudge(sessionManager.getBranch(), (...call) => session.describeCall(...call))
-    : "";
-  const content = conversation + request.prompt;
-  const messages = [{ role: "user" as const, content, timestamp: Date.now() }];
+  const messages = messagesFor(request, sessionManager.getBranch(), session.describeCall);
   return modelRegistry.complete(
     model,
     { systemPrompt: request.instructions, messages },
@@ -64,8 +58,7 @@ async function investigate(
   signal: AbortSignal,
 ) {
   const { bridge, ctx, cwd } = root;
-  const agent = { id: `hook-agent-${crypto.randomUUID().slice(0, 8)}`, kind: null, isJudge: true };
-  const judge = new Session(bridge, root.pi, ctx, { agent, root });
+  const judge = new Session(bridge, root.pi, ctx, { agent: newJudge(), root });
   const settingsManager = SettingsManager.inMemory();
   const resourceLoader = new DefaultResourceLoader({
     cwd,
@@ -78,29 +71,22 @@ async function investigate(
     noPromptTemplates: true,
     noThemes: true,
     noContextFiles: true,
-    extensionFactories: [(pi: ExtensionAPI) => bindTools({ pi, session: () => judge })],
+    extensionFactories: [(pi) => bindTools({ pi, session: () => judge })],
   });
   await resourceLoader.reload();
   const { session: side } = await createAgentSession({
     cwd,
     model,
     modelRuntime: modelRuntimeOf(ctx),
-    tools: ["read", "grep", "find", "ls"],
+    tools: READING_TOOLS,
     resourceLoader,
     settingsManager,
     sessionManager: SessionManager.inMemory(cwd),
   });
-  const stop = () => {
-    judge.interrupt();
-    side.abort().catch(() => {});
-  };
-  signal.addEventListener("abort", stop);
   try {
-    signal.throwIfAborted();
-    await side.prompt(request.prompt, { expandPromptTemplates: false });
+    await runTurn(side, judge, request.prompt, signal);
     return side.messages.findLast(({ role }) => role === "assistant");
   } finally {
-    signal.removeEventListener("abort", stop);
     side.dispose();
   }
 }

@@ -31,14 +31,10 @@ export function bindLifecycle(binding: Binding): void {
       await bridge.shutDown();
   });
 
-  pi.on(
-    "model_select",
-    (_event, ctx) =>
-      void binding
-        .session(ctx)
-        .reportChanges()
-        .catch(() => {}),
-  );
+  pi.on("model_select", (_event, ctx) => {
+    const session = binding.session(ctx);
+    session.reportChanges().catch(() => {});
+  });
   registerFlags(pi);
 }
 
@@ -60,13 +56,6 @@ export function ensureStarted(session: Session, reason: SessionStartEvent["reaso
     const first = isResumed ? resumed : "startup";
     const source = { startup: first, reload: first, new: "clear", resume: "resume", fork: "fork" };
     const setup = SETUP_TRIGGERS.find((flag) => reason === "startup" && pi.getFlag(flag) === true);
-    const sent = await session.send({
-      type: "sessionStart",
-      source: source[reason],
-      setup: setup ?? null,
-      known,
-      usage: session.contextUsage(),
-    });
-    if (!ctx.hasUI) session.initialMessage = sent?.reply.initialMessage ?? undefined;
+    await session.reportStart(source[reason], known, setup);
   });
 }

@@ -5,8 +5,9 @@ import type {
   ExtensionContext,
   ExtensionToolContext,
 } from "@earendil-works/pi-coding-agent";
+import type { McpRequest } from "../core/bridge.ts";
 import { isRecord, textOf } from "../core/values.ts";
-import type { HostRequest, McpName } from "../core/wire.ts";
+import type { McpName } from "../core/wire.ts";
 import { definitionOf } from "./live.ts";
 import type { PluginParts, PluginServer } from "./wire.ts";
 
@@ -40,7 +41,7 @@ function labelOf(pi: ExtensionAPI, ctx: ExtensionContext, name: string): string 
 
 export async function callMcpTool(
   source: Source,
-  { server, tool, input }: Extract<HostRequest, { type: "mcpTool" }>,
+  { server, tool, input }: McpRequest,
   signal: AbortSignal,
 ): Promise<string> {
   const { pi, ctx } = source;

@@ -7,13 +7,13 @@ import {
   VERSION,
 } from "@earendil-works/pi-coding-agent";
 import type { Bridge } from "../core/bridge.ts";
-import { contextUsageOf, historyOf } from "../core/history.ts";
+import type { AllowedCall } from "../core/guard.ts";
+import { contextUsageOf, type DescribeCall, historyOf } from "../core/history.ts";
 import { warnOnStderr } from "../core/notices.ts";
 import { type Answer, type Dialog, Screen } from "../core/screen.ts";
 import { CoreSession, type Situation } from "../core/session.ts";
 import { returnToEditor } from "../core/terminal/terminal.ts";
-import type { Input } from "../core/values.ts";
-import type { Agent, Call, ContextUsage, Effects, HostFacts, UserNotice } from "../core/wire.ts";
+import type { Agent, ContextUsage, Effects, HostFacts, UserNotice } from "../core/wire.ts";
 import { showDialog } from "./dialog.ts";
 import { lacksSession } from "./live.ts";
 import { mcpNameOf } from "./mcp.ts";
@@ -28,14 +28,6 @@ export interface Binding {
   session(ctx: ExtensionContext): Session;
 }
 
-/** A call that hooks have let through, and whose result they wait for. */
-interface AllowedCall {
-  call: Call;
-  saved: unknown;
-  filtersResult: boolean;
-  startedAt: number;
-}
-
 export class Session extends CoreSession {
   declare readonly bridge: Bridge<Session>;
   declare readonly root: Session;
@@ -44,12 +36,10 @@ export class Session extends CoreSession {
   ctx: ExtensionContext;
   toldOfLateChange = false;
 
-  /** By the id of the call. */
+  /** The calls whose results hooks wait for, by id. */
   readonly allowed = new Map<string, AllowedCall>();
   /** Shell code to run before each Bash call. */
   shellPrefix = "";
-  /** A SessionStart hook's `initialUserMessage`, until it is sent. */
-  initialMessage: string | undefined;
   /** Whether the model is about to be asked again in this turn. */
   expectsRequest = false;
   isAsking = false;
@@ -91,14 +81,14 @@ export class Session extends CoreSession {
     return this.bridge.workspaces.get(this.cwd)?.details as PluginParts | undefined;
   }
 
-  contextUsage(): ContextUsage | undefined {
+  protected contextUsage(): ContextUsage | undefined {
     return contextUsageOf(this.ctx.sessionManager.getBranch(), this.ctx.model?.cost);
   }
 
-  describeCall(id: string, name: string, input: Input): Call {
+  readonly describeCall: DescribeCall = (id, name, input) => {
     const mcp = name.startsWith("mcp__") && mcpNameOf(this, name);
     return mcp ? { id, name, input, mcp } : { id, name, input };
-  }
+  };
 
   /** Sends the outbox. With `triggerTurn`, the model answers it; otherwise it is only stored. */
   sendContext(triggerTurn: boolean): void {

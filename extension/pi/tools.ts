@@ -6,17 +6,12 @@ import type {
   ToolResultEventResult,
 } from "@earendil-works/pi-coding-agent";
 import { type CheckedFile, refuseFile } from "../core/files.ts";
-import { guardCall, isUnhooked, UNFILTERED } from "../core/guard.ts";
-import { type Input, isRecord, textOf } from "../core/values.ts";
+import { type CallEvent, guardCall, isUnhooked, UNFILTERED } from "../core/guard.ts";
+import { contentOf, type Input, isRecord, replaceFields, textOf } from "../core/values.ts";
 import { type Invoked, skillRead } from "./commands.ts";
 import type { Binding, Session } from "./session.ts";
 import { prepareShell } from "./shell.ts";
 
-interface CallEvent {
-  toolCallId: string;
-  toolName: string;
-  input: Input;
-}
 type ResultEvent = CallEvent &
   Pick<ToolResultEvent, "content" | "isError" | "structuredContent" | "parentToolCallId"> & {
     details?: unknown;
@@ -50,14 +45,11 @@ async function askEngine(
   if (outcome.type === "block") return { block: true, reason: outcome.reason };
   if (outcome.type === "proceed") {
     if (outcome.input) {
-      // pi runs the very object that it has shown us.
-      for (const field of Object.keys(input)) delete input[field];
-      Object.assign(input, outcome.input);
+      replaceFields(input, outcome.input);
       call.input = outcome.input;
     }
-    const { saved, wantsResult, filtersResult } = outcome;
-    if (wantsResult)
-      session.allowed.set(id, { call, saved, filtersResult, startedAt: performance.now() });
+    if (outcome.wantsResult)
+      session.allowed.set(id, { ...outcome, call, startedAt: performance.now() });
   }
   if (event.toolName === "bash") prepareShell(session, event.input);
   judged.set(input, JSON.stringify(input));
@@ -84,12 +76,11 @@ async function showSkill(session: Session, skill: Invoked, event: ResultEvent) {
   // A look at some lines of the file is no new use of the skill, and runs no shell line again.
   if (Number(input.offset) > 1) return showResult(session, event);
   const expansion = await session.expand({ id, ...skill, body: null, byModel: true });
-  const asContent = (text: string) => [{ type: "text" as const, text }];
-  if (expansion.type === "block") return { content: asContent(expansion.reason), isError: true };
+  if (expansion.type === "block") return { content: contentOf(expansion.reason), isError: true };
   if (expansion.type === "unknown" || !expansion.isChanged) return showResult(session, event);
   // A model that is asked to change the skill must not write this text back.
   const text = `${expansion.text}\n\n[This is the skill filled in. To change its file, first see it with cat.]`;
-  const filled = { content: asContent(text), structuredContent: text };
+  const filled = { content: contentOf(text), structuredContent: text };
   return (await showResult(session, { ...event, ...filled })) ?? filled;
 }
 
@@ -105,7 +96,7 @@ async function showResult(
   const output = whole && whole.truncated !== undefined ? whole.output : undefined;
   const file = !parentToolCallId && isRecord(details) ? details.fullOutputPath : undefined;
   const result = {
-    content: typeof output === "string" ? [{ type: "text", text: output }] : content,
+    content: typeof output === "string" ? contentOf(output) : content,
     details: null,
     isError,
     interrupted: isError && session.ctx.signal?.aborted === true,
@@ -141,7 +132,10 @@ export async function checkFile(
   const call = { toolCallId: `mention-${crypto.randomUUID()}`, toolName: "read", input: { path } };
   const verdict = await askEngine(session, call);
   if (verdict || call.input.path !== path) return refuseFile(session, path, verdict?.reason);
-  const blocks = [{ type: "text" as const, text: content }];
-  const replaced = await showResult(session, { ...call, content: blocks, isError: false });
+  const replaced = await showResult(session, {
+    ...call,
+    content: contentOf(content),
+    isError: false,
+  });
   return { text: replaced ? textOf(replaced.content) : content, isRefused: false };
 }

@@ -6,7 +6,7 @@ import type {
   BoundaryState,
   TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { callsIn } from "../core/history.ts";
+import { batchOf } from "../core/history.ts";
 import { textOf } from "../core/values.ts";
 import { listenToTurns, runInOrder } from "./live.ts";
 import type { Binding, Session } from "./session.ts";
@@ -93,11 +93,8 @@ async function endStep(session: Session, event: TurnEndEvent): Promise<BoundaryR
   const hasResults = toolResults.length > 0 && message.role === "assistant";
   const goesOn = () => outcome === "completed" && !session.mustEndTurn;
   if (hasResults && goesOn() && session.wants("PostToolBatch")) {
-    const calls = callsIn(message.content, (...call) => session.describeCall(...call));
-    const textOfCall = (id: string) =>
-      textOf(toolResults.find(({ toolCallId }) => toolCallId === id)?.content);
-    const finished = calls.map((call) => ({ call, text: textOfCall(call.id) }));
-    await session.send({ type: "toolBatch", calls: finished });
+    const calls = batchOf(message.content, toolResults, session.describeCall);
+    await session.send({ type: "toolBatch", calls });
   }
   const hasQueuedPrompt = !hasResults && releaseQueued(session, event);
   session.expectsRequest = goesOn() && (hasResults || hasQueuedPrompt);

@@ -227,7 +227,7 @@ test("a warning shows once while its cause lasts, and again if that comes back",
 });
 
 test("a host request that fails is answered with its error", async (t) => {
-  const { session, engine } = setUp(t, { answer: () => Promise.reject(new Error("no model")) });
+  const { session, engine } = setUp(t, { awaitUser: () => Promise.reject(new Error("no model")) });
   await session.open();
   const fake = await engine();
   fake.say({ type: "hostRequest", id: 7, request: null, body: { type: "awaitUser" } });

@@ -111,6 +111,7 @@ export class TestSession extends CoreSession {
   protected hostFacts = () => ({ version: "1" }) as HostFacts;
   protected situation = () => ({ cwd: FOLDER, model: undefined });
   protected settings = () => ({ contextWindow: null, approvalMode: null });
+  protected contextUsage = () => undefined;
   protected applyToHost() {}
   protected deliverLateContext() {}
   protected displayStatus() {}
@@ -141,7 +142,9 @@ export function setUp(
   const bridge = new Bridge<CoreSession>(options, {
     spawn: () => engines[engines.push(new FakeEngine(events, version)) - 1] as Child,
     environment: () => ({ PATH }),
-    answer: async () => null,
+    askJudge: async () => "",
+    callMcpTool: async () => "",
+    answerOwn: () => null,
     ...host,
   });
   const entries: Entry[] = [];

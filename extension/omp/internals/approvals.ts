@@ -180,12 +180,7 @@ export async function hooksApprove(
   if (reply?.type === "block") throw new Error(reply.reason);
   if (reply?.type !== "allow") return false;
   const call = { ...asked, input: reply.input ?? asked.input };
-  const fresh = {
-    wantsResult: false,
-    filtersResult: false,
-    awaitsInnerCall: false,
-    startedAt: performance.now(),
-  };
+  const fresh = { wantsResult: false, filtersResult: false, startedAt: performance.now() };
   session.calls.allowed.set(id, { ...fresh, ...earlier, call, saved: reply.saved, approved: true });
   if (reply.input) throw new Rewritten(rewrap(call, name, input));
   return true;

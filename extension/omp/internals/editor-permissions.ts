@@ -5,7 +5,7 @@
  * request passes that step too.
  */
 
-import type { Input } from "../../core/values.ts";
+import { type Input, replaceFields } from "../../core/values.ts";
 import type { Binding } from "../binding.ts";
 import { watchApproval } from "../notifications.ts";
 import type { Session } from "../session.ts";
@@ -56,9 +56,4 @@ function rewrite(call: PendingCall, input: Input): void {
   if (typeof input.command !== "string") return;
   call.title = input.command;
   call.content = asContent(input.command);
-}
-
-function replaceFields(target: Input, { ...fields }: Input): void {
-  for (const key of Object.keys(target)) delete target[key];
-  Object.assign(target, fields);
 }

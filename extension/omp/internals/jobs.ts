@@ -7,10 +7,10 @@
  */
 
 import type { AgentSession, ExtensionToolWrapper } from "@oh-my-pi/pi-coding-agent";
-import { isRecord, textOf } from "../../core/values.ts";
-import type { AllowedCall } from "../call-tracker.ts";
-import { fullOutputFile } from "../saved-output.ts";
+import type { AllowedCall } from "../../core/guard.ts";
+import { contentOf, isRecord, textOf } from "../../core/values.ts";
 import type { Session } from "../session.ts";
+import { sendResult } from "../tools.ts";
 import { overriding } from "./overriding.ts";
 
 type Tool = Pick<ExtensionToolWrapper, "execute">;
@@ -67,8 +67,7 @@ async function awaitJob(manager: JobManager, jobId: string, signal: AbortSignal 
 
   const { async: _job, images = [], ...details } = job.latestDetails ?? {};
   const text = job.resultText ?? job.errorText ?? "Command aborted";
-  const content = [{ type: "text" as const, text }, ...images];
-  return { content, details, isError: job.status !== "completed" };
+  return { content: [...contentOf(text), ...images], details, isError: job.status !== "completed" };
 }
 
 /** Filtering where a job ends covers its delivery to the model, and `hub`'s `wait` and `jobs` too. */
@@ -102,17 +101,8 @@ function filtersOf(manager: JobManager): Map<string, OutputFilter> {
  */
 async function showToHooks(session: Session, allowed: AllowedCall, jobId: string, output: string) {
   if (!session.bridge.sessions.has(session)) return output;
-  const durationMs = Math.round(performance.now() - allowed.startedAt);
-  const isCommand = allowed.call.name === "bash";
-  const result = {
-    content: [{ type: "text", text: output }],
-    details: { async: { jobId } },
-    isError: false,
-    interrupted: false,
-    durationMs,
-    fullOutput: isCommand ? await fullOutputFile(session.ctx, output, durationMs) : undefined,
-  };
-  const { call, saved } = allowed;
-  const sent = await session.send({ type: "toolResult", call, result, saved }, null);
+  const details = { async: { jobId } };
+  const result = { content: contentOf(output), details, isError: false, interrupted: false };
+  const sent = await sendResult(session, allowed, result, null);
   return sent?.reply.content ? textOf(sent.reply.content) : output;
 }

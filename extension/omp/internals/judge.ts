@@ -2,18 +2,13 @@
 
 import type { Model } from "@oh-my-pi/pi-ai";
 import type { AgentSession } from "@oh-my-pi/pi-coding-agent";
-import { conversationForJudge } from "../../core/history.ts";
+import { type JudgeRequest, messagesFor, newJudge, runTurn } from "../../core/judge.ts";
 import { textOf } from "../../core/values.ts";
-import type { HostRequest } from "../../core/wire.ts";
 import { describeCall } from "../calls.ts";
 import { Session } from "../session.ts";
 import { checkCall, finishCheck, reportResult } from "../tools.ts";
 import { importOmp } from "./import-omp.ts";
 
-type JudgeRequest = Extract<HostRequest, { type: "judge" }>;
-
-/** How the id of a judge's session begins. */
-export const JUDGE_PREFIX = "hook-agent-";
 const READ_ONLY_TOOLS = ["read", "grep", "glob"];
 
 export async function askJudge(
@@ -32,23 +27,18 @@ export async function askJudge(
 }
 
 async function complete(
-  session: Session,
+  { ctx }: Session,
   model: Model,
   request: JudgeRequest,
   signal: AbortSignal,
 ) {
   const { completeSimple } = await importOmp("ai");
-  const content =
-    (request.withConversation
-      ? conversationForJudge(session.ctx.sessionManager.getBranch(), describeCall)
-      : "") + request.prompt;
+  const messages = messagesFor(request, ctx.sessionManager.getBranch(), describeCall);
+  const apiKey = await ctx.modelRegistry.getApiKey(model);
   return completeSimple(
     model,
-    {
-      systemPrompt: [request.instructions],
-      messages: [{ role: "user", content, timestamp: Date.now() }],
-    },
-    { apiKey: await session.ctx.modelRegistry.getApiKey(model), signal },
+    { systemPrompt: [request.instructions], messages },
+    { apiKey, signal },
   );
 }
 
@@ -59,7 +49,7 @@ async function investigate(
   signal: AbortSignal,
 ) {
   const { pi, ctx, cwd } = parent;
-  const agentId = JUDGE_PREFIX + crypto.randomUUID().slice(0, 8);
+  const agent = newJudge();
   const { session: side } = await pi.pi.createAgentSession({
     cwd,
     model,
@@ -73,28 +63,16 @@ async function investigate(
     enableMCP: false,
     enableLsp: false,
     taskDepth: 1,
-    agentId,
-    parentTaskPrefix: agentId,
+    agentId: agent.id,
+    parentTaskPrefix: agent.id,
   });
-  const agent = { id: agentId, kind: null, isJudge: true };
-  const judge = new Session(parent.screen, ctx, {
-    ...parent.identity,
-    live: side,
-    agent,
-    root: parent.root,
-  });
-  const stop = () => {
-    judge.interrupt();
-    side.abort().catch(() => {});
-  };
-  signal.addEventListener("abort", stop);
+  const identity = { ...parent.identity, live: side, agent, root: parent.root };
+  const judge = new Session(parent.screen, ctx, identity);
   try {
-    signal.throwIfAborted();
     guardTools(side, judge);
-    await side.prompt(request.prompt, { expandPromptTemplates: false });
+    await runTurn(side, judge, request.prompt, signal);
     return side.getLastAssistantMessage();
   } finally {
-    signal.removeEventListener("abort", stop);
     await side.dispose();
   }
 }

@@ -20,6 +20,7 @@ export interface Omp {
   readonly live: AgentSession | undefined;
 }
 
+export type Message = AgentSession["messages"][number];
 type Read = (id: string) => unknown;
 
 let registry: OmpModule<"settings"> | undefined;

@@ -1,11 +1,12 @@
 /** The calls of `mcp_tool` handlers, on OMP's own connections. */
 
+import type { McpRequest } from "../../core/bridge.ts";
 import { isRecord, textOf } from "../../core/values.ts";
-import type { HostRequest } from "../../core/wire.ts";
 import { importOmp } from "./import-omp.ts";
 
 export async function callMcpTool(
-  { server, tool, input }: Extract<HostRequest, { type: "mcpTool" }>,
+  _session: unknown,
+  { server, tool, input }: McpRequest,
   signal: AbortSignal,
 ): Promise<string> {
   const { MCPManager, callTool } = await importOmp("mcp");

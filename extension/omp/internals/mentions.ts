@@ -5,14 +5,13 @@
  * judged just before the prompt reaches the agent, so a refused file stays out of the session too.
  */
 
-import type { AgentSession } from "@oh-my-pi/pi-coding-agent";
 import { checkFileArguments, holdsFileArguments, refuseFile } from "../../core/files.ts";
-import { textOf } from "../../core/values.ts";
+import { contentOf, textOf } from "../../core/values.ts";
 import type { Binding } from "../binding.ts";
 import type { Session } from "../session.ts";
 import { checkCall, forgetCall, reportResult } from "../tools.ts";
+import type { Message } from "./live.ts";
 
-type Message = AgentSession["messages"][number];
 type UserMessage = Extract<Message, { role: "user" }>;
 
 export function bindMentions(binding: Binding): void {
@@ -54,7 +53,7 @@ async function checkArguments(session: Session, message: UserMessage): Promise<v
   const check = (path: string, content: string) => checkFile(session, path, content);
   const { text, isRefused } = await checkFileArguments(textOf(message.content), check);
   const blocks = Array.isArray(message.content) && !isRefused ? message.content : [];
-  message.content = [{ type: "text", text }, ...blocks.filter(({ type }) => type === "image")];
+  message.content = [...contentOf(text), ...blocks.filter(({ type }) => type === "image")];
 }
 
 /** Treats the file as a `read` call that gave `content`. Returns what the model gets in its place. */
@@ -65,7 +64,7 @@ async function checkFile(session: Session, path: string, content: string) {
     if (result) return refuseFile(session, path, result.reason);
     const replaced = await reportResult(session, {
       ...call,
-      content: [{ type: "text", text: content }],
+      content: contentOf(content),
       details: { displayContent: { lineNumbers: [content.split("\n").length] } },
       isError: false,
     });

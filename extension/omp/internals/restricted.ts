@@ -12,9 +12,10 @@ import type {
   ExtensionRunner,
   ExtensionRuntime,
 } from "@oh-my-pi/pi-coding-agent";
+import { JUDGE_PREFIX } from "../../core/judge.ts";
 import type { Binding } from "../binding.ts";
 import { Session } from "../session.ts";
-import { guardTools, JUDGE_PREFIX } from "./judge.ts";
+import { guardTools } from "./judge.ts";
 
 /** The runner's fields that its type keeps private. */
 interface RunnerFields {

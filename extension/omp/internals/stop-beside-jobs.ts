@@ -4,8 +4,7 @@ import type { AgentSession } from "@oh-my-pi/pi-coding-agent";
 import type { Binding } from "../binding.ts";
 import type { Session } from "../session.ts";
 import { checkStop } from "../stop.ts";
-
-type Message = AgentSession["messages"][number];
+import type { Message } from "./live.ts";
 
 /** OMP has one slot for a callback before a turn ends, which all copies of hookrig share. */
 const BEFORE_TURN_ENDS = Symbol.for("hookrig.beforeTurnEnds");
