@@ -1,7 +1,7 @@
 /** PreCompact; and after a compaction, SessionStart and PostCompact. */
 
 import type { SessionBeforeCompactEvent, SessionCompactEvent } from "@oh-my-pi/pi-coding-agent";
-import type { Replies } from "../core/wire.ts";
+import type { CompactionDecision } from "../core/wire.ts";
 import type { Binding } from "./binding.ts";
 import { addLongHandler } from "./internals/long-handlers.ts";
 import type { Session } from "./session.ts";
@@ -21,11 +21,7 @@ export function bindCompaction(binding: Binding): void {
   });
 
   const listen = () =>
-    addLongHandler<
-      SessionBeforeCompactEvent,
-      Replies["preCompact"] | undefined,
-      { cancel: boolean }
-    >({
+    addLongHandler<SessionBeforeCompactEvent, CompactionDecision | undefined, { cancel: boolean }>({
       register: (handler) => pi.on("session_before_compact", handler),
       begin: ({ customInstructions, signal }, ctx) => {
         const session = binding.session(ctx);

@@ -10,8 +10,8 @@ type Model = NonNullable<Session["ctx"]["model"]>;
 const byTask = new Map<string, Model>();
 const byAgent = new Map<string, Model>();
 
-/** Notes the model for one task of a call. Returns null, as the engine expects no answer. */
-export function chooseModel(session: Session, callId: string, index: number, name: string): null {
+/** Notes the model for one task of a call. */
+export function chooseModel(session: Session, callId: string, index: number, name: string): void {
   const { ctx } = session;
   const model = name === "inherit" ? ctx.model : ctx.models.resolve(name);
   if (model) byTask.set(`${callId} ${index}`, model);
@@ -19,7 +19,6 @@ export function chooseModel(session: Session, callId: string, index: number, nam
     session.warn(
       `a hook chose the model ${JSON.stringify(name)} for a subagent, but OMP has none of that name, so the subagent keeps its usual one.`,
     );
-  return null;
 }
 
 export function bindSubagentModels(binding: Binding): void {

@@ -1,7 +1,7 @@
 /** The room that a view has on the screen, and the means to fit text into it. */
 
 import type { Row } from "../wire.ts";
-import type { Theme, Toolkit } from "./terminal.ts";
+import type { Terminal, Theme } from "./terminal.ts";
 
 const TAB = "    ";
 
@@ -9,23 +9,23 @@ export class Canvas {
   readonly width: number;
   readonly height: number;
   readonly theme: Theme;
-  readonly #toolkit: Toolkit;
+  readonly #terminal: Terminal;
 
-  constructor(toolkit: Toolkit, theme: Theme, width: number, height: number) {
-    this.#toolkit = toolkit;
-    this.theme = theme;
+  constructor(terminal: Terminal, width: number, height: number) {
+    this.#terminal = terminal;
+    this.theme = terminal.theme;
     this.width = width;
     this.height = height;
   }
 
   widthOf(text: string): number {
-    return this.#toolkit.widthOf(text);
+    return this.#terminal.widthOf(text);
   }
 
   wrap(text: string, width = this.width): string[] {
     if (text === "") return [];
     const lines = text.replaceAll("\t", TAB).split("\n");
-    return lines.flatMap((line) => (line ? this.#toolkit.wrap(line, Math.max(width, 2)) : ""));
+    return lines.flatMap((line) => (line ? this.#terminal.wrap(line, Math.max(width, 2)) : ""));
   }
 
   /** Plain text in at most `width` columns, with an ellipsis if it was cut. */

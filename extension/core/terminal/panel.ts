@@ -85,7 +85,7 @@ export class Panel {
   #render(view: View, width: number): string[] {
     const { theme, tui } = this.#terminal;
     const height = Math.max(tui.terminal.rows - AGENT_ROWS, LEAST_HEIGHT);
-    const lines = view.draw(new Canvas(this.#terminal, theme, width - 2, height - 1));
+    const lines = view.draw(new Canvas(this.#terminal, width - 2, height - 1));
     return [theme.fg("border", "─".repeat(width)), ...lines.map((line) => ` ${line}`)];
   }
 }

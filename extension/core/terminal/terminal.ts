@@ -13,7 +13,7 @@ export interface PromptEditor extends Component {
   isShowingAutocomplete?(): boolean;
 }
 
-export interface Tui {
+interface Tui {
   readonly terminal: { readonly rows: number };
   hasOverlay(): boolean;
   setFocus(component: Component): void;
@@ -29,14 +29,11 @@ export interface Theme {
 }
 
 /** What each agent's extension supplies from that agent's own libraries. */
-export interface Toolkit {
+export interface Terminal {
   /** The name of a key that is pressed, such as `up`. A key's release has none. */
   keyOf(data: string): string | undefined;
   wrap(text: string, width: number): string[];
   widthOf(text: string): number;
-}
-
-export interface Terminal extends Toolkit {
   readonly tui: Tui;
   readonly theme: Theme;
   focused(): object | null;
@@ -44,7 +41,7 @@ export interface Terminal extends Toolkit {
   setWidget(key: string, component: Component | undefined): void;
 }
 
-export interface WidgetHost<T> {
+interface WidgetHost<T> {
   setWidget(key: string, factory: ((tui: T) => Component) | undefined): void;
 }
 

@@ -34,7 +34,7 @@ function recordedByLinux(): Variables {
 }
 
 /** Bun keeps what it reads from `.env` files to itself, so the system's copy lacks that. */
-export async function heldBySystem(names: string[]): Promise<Variables> {
+async function heldBySystem(names: string[]): Promise<Variables> {
   const lookUp = process.platform === "win32" ? await windowsLookUp() : await posixLookUp();
   const variables: Variables = {};
   for (const name of names) {

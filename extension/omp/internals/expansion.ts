@@ -1,13 +1,12 @@
 /** Has the engine fill in a Claude Code command or skill, in place of OMP's own expansion. */
 
 import type { AgentSession } from "@oh-my-pi/pi-coding-agent";
-import { isRecord } from "../../core/values.ts";
+import { contentOf, isRecord } from "../../core/values.ts";
 import type { Command, Expansion } from "../../core/wire.ts";
 import type { Session } from "../session.ts";
 import { editorOf } from "./editor.ts";
 
-export const SKILL_PROMPT = "skill-prompt";
-export const COMMAND = /^\/(\S+)\s*([\s\S]*)$/;
+const COMMAND = /^\/(\S+)\s*([\s\S]*)$/;
 /** Shared by all copies of hookrig in the process, such as those of converted extensions. */
 const EXPANDERS = Symbol.for("hookrig.expanders");
 
@@ -21,10 +20,27 @@ export interface Typed {
 
 type Expander = (typed: Typed) => Promise<Expansion>;
 
+type PromptOptions = NonNullable<Parameters<AgentSession["prompt"]>[1]>;
+type CustomMessage = Parameters<AgentSession["promptCustomMessage"]>[0];
+
+export function isUsers(options?: Pick<PromptOptions, "synthetic" | "attribution">): boolean {
+  return !options?.synthetic && options?.attribution !== "agent";
+}
+
+/** Like `/compact`, an extension's command does not count as a prompt. */
+export function isUsersPrompt(live: AgentSession, text: string, options?: PromptOptions): boolean {
+  const name = options?.expandPromptTemplates === false ? undefined : COMMAND.exec(text)?.[1];
+  return isUsers(options) && !(name && live.extensionRunner?.getCommand(name));
+}
+
 /** What a prompt invokes. Claude Code's names for skills and for a plugin's commands count too. */
-export function resolveTyped(live: AgentSession, text: string): Typed | undefined {
+export function resolveTyped(
+  live: AgentSession,
+  text: string,
+  options?: PromptOptions,
+): Typed | undefined {
   const [, name, args = ""] = COMMAND.exec(text) ?? [];
-  if (!name) return undefined;
+  if (!name || options?.expandPromptTemplates === false) return undefined;
   if (live.mcpPromptCommands.some(({ command }) => command.name === name))
     return { command: { name, args, origin: "mcp" } };
   const custom = live.customCommands.find(({ command }) => command.name === name);
@@ -49,12 +65,19 @@ export function resolveTyped(live: AgentSession, text: string): Typed | undefine
   return /claude/i.test(known.source) ? { command, body: known.content } : { command };
 }
 
-/** The skill of the message that OMP builds for `/skill:name`. */
-export function typedSkill(live: AgentSession, details: Record<string, unknown>): Typed {
+/** The skill and the typed text, if this is the message that OMP builds for a user's `/skill:name`. */
+export function typedSkill(
+  live: AgentSession,
+  { customType, attribution, details }: CustomMessage,
+) {
+  if (customType !== "skill-prompt" || attribution !== "user" || !isRecord(details))
+    return undefined;
   const [name, args] = [String(details.name), String(details.args ?? "")];
   const skillFile = String(details.path);
   const origin = originOf(live.skills.find(({ filePath }) => filePath === skillFile)?.source);
-  return { command: { name, args, origin }, skillFile };
+  const text =
+    typeof details.prompt === "string" ? details.prompt : `/skill:${name} ${args}`.trimEnd();
+  return { text, command: { name, args, origin }, skillFile };
 }
 
 /** From OMP's label for a source, such as `via Claude Code Project`. */
@@ -77,8 +100,8 @@ export function interceptExpansion(live: AgentSession, current: () => Session | 
   if (shared) return;
   Reflect.set(live, EXPANDERS, expanders);
 
-  const expand = async (typed: Typed | undefined): Promise<Expansion> => {
-    if (typed?.skillFile === undefined && typed?.body === undefined) return { type: "unknown" };
+  const expand = async (typed: Typed): Promise<Expansion> => {
+    if (typed.skillFile === undefined && typed.body === undefined) return { type: "unknown" };
     for (const expander of expanders) {
       const expansion = await expander(typed);
       if (expansion.type !== "unknown") return expansion;
@@ -88,10 +111,9 @@ export function interceptExpansion(live: AgentSession, current: () => Session | 
 
   const prompt = live.prompt.bind(live);
   live.prompt = async (text, options) => {
-    const name = (options?.expandPromptTemplates ?? true) ? COMMAND.exec(text)?.[1] : undefined;
-    const isUsers = !options?.synthetic && options?.attribution !== "agent";
-    if (!name || !isUsers || live.extensionRunner?.getCommand(name)) return prompt(text, options);
-    const expansion = await expand(resolveTyped(live, text));
+    const typed = isUsersPrompt(live, text, options) && resolveTyped(live, text, options);
+    if (!typed) return prompt(text, options);
+    const expansion = await expand(typed);
     if (expansion.type === "unknown") return prompt(text, options);
     if (expansion.type === "block") return false;
     return prompt(expansion.text, { ...options, expandPromptTemplates: false });
@@ -99,10 +121,9 @@ export function interceptExpansion(live: AgentSession, current: () => Session | 
 
   const promptCustomMessage = live.promptCustomMessage.bind(live);
   live.promptCustomMessage = async (message, options) => {
-    const { customType, attribution, details, content } = message;
-    if (customType !== SKILL_PROMPT || attribution !== "user" || !isRecord(details))
-      return promptCustomMessage(message, options);
-    const expansion = await expand(typedSkill(live, details));
+    const typed = typedSkill(live, message);
+    if (!typed) return promptCustomMessage(message, options);
+    const expansion = await expand(typed);
     if (expansion.type === "block") {
       const session = current();
       if (session && !live.isStreaming) editorOf(session)?.endPrompt();
@@ -110,8 +131,8 @@ export function interceptExpansion(live: AgentSession, current: () => Session | 
     }
     if (expansion.type === "unknown" || !expansion.isChanged)
       return promptCustomMessage(message, options);
-    const images = Array.isArray(content) ? content.filter(({ type }) => type !== "text") : [];
-    const text = { type: "text" as const, text: expansion.text };
-    return promptCustomMessage({ ...message, content: [text, ...images] }, options);
+    const blocks = Array.isArray(message.content) ? message.content : [];
+    const content = [...contentOf(expansion.text), ...blocks.filter(({ type }) => type !== "text")];
+    return promptCustomMessage({ ...message, content }, options);
   };
 }

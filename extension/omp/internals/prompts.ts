@@ -12,32 +12,24 @@ import type {
   BeforeAgentStartEventResult,
 } from "@oh-my-pi/pi-coding-agent";
 import { recordCommand } from "../../core/history.ts";
-import { isRecord } from "../../core/values.ts";
-import type { Command } from "../../core/wire.ts";
 import type { Binding } from "../binding.ts";
 import { ensureStarted } from "../lifecycle.ts";
 import type { Session } from "../session.ts";
 import { editorOf } from "./editor.ts";
 import {
-  COMMAND,
   interceptExpansion,
+  isUsers,
+  isUsersPrompt,
   resolveTyped,
-  SKILL_PROMPT,
+  type Typed,
   typedSkill,
 } from "./expansion.ts";
 import { addLongHandler } from "./long-handlers.ts";
 
-interface Prompt {
+interface Prompt extends Partial<Typed> {
   text: string;
-  command?: Command;
-  skillFile?: string;
   /** It waits in OMP's queue until the turn has room for it. */
   isQueued: boolean;
-}
-
-interface Origin {
-  synthetic?: boolean;
-  attribution?: string;
 }
 
 export function bindPrompts(binding: Binding): void {
@@ -120,7 +112,6 @@ function interceptPrompts(binding: Binding, live: AgentSession): void {
     queue = turn.catch(() => {});
     return turn;
   };
-  const isUsers = (origin?: Origin) => !origin?.synthetic && origin?.attribution !== "agent";
 
   // The TUI sends a prompt off for a title before it submits it, which would leak a blocked one.
   live.maybeStartTitleGeneration = (...args) => {
@@ -132,43 +123,28 @@ function interceptPrompts(binding: Binding, live: AgentSession): void {
 
   const prompt = live.prompt.bind(live);
   live.prompt = async (text, options) => {
-    const expands = options?.expandPromptTemplates ?? true;
-    const name = expands ? COMMAND.exec(text)?.[1] : undefined;
-    // Like `/compact`, an extension's command does not count as a prompt.
-    if (!isUsers(options) || (name && live.extensionRunner?.getCommand(name)))
-      return prompt(text, options);
+    if (!isUsersPrompt(live, text, options)) return prompt(text, options);
     await sendInitialMessage(binding.current, live);
-    const typed = expands ? resolveTyped(live, text) : undefined;
-    return (
-      (await admits(() => ({ text, ...typed, isQueued: live.isStreaming }))) &&
-      prompt(text, options)
-    );
+    const typed = resolveTyped(live, text, options);
+    const isAdmitted = await admits(() => ({ text, ...typed, isQueued: live.isStreaming }));
+    return isAdmitted && prompt(text, options);
   };
 
-  const [steer, followUp] = [live.steer.bind(live), live.followUp.bind(live)];
-  live.steer = async (text, images, options) => {
-    if (!isUsers(options) || (await admits(() => ({ text, isQueued: true }))))
-      await steer(text, images, options);
-  };
-  live.followUp = async (text, images, options) => {
-    if (!isUsers(options) || (await admits(() => ({ text, isQueued: true }))))
-      await followUp(text, images, options);
-  };
+  for (const name of ["steer", "followUp"] as const) {
+    const enqueue = live[name].bind(live);
+    live[name] = async (text, images, options) => {
+      if (!isUsers(options) || (await admits(() => ({ text, isQueued: true }))))
+        await enqueue(text, images, options);
+    };
+  }
 
   const promptCustomMessage = live.promptCustomMessage.bind(live);
   live.promptCustomMessage = async (message, options) => {
-    const { customType, attribution, details } = message;
-    if (customType === SKILL_PROMPT && attribution === "user" && isRecord(details)) {
-      const typed = typedSkill(live, details);
-      const { name, args } = typed.command;
-      const text =
-        typeof details.prompt === "string" ? details.prompt : `/skill:${name} ${args}`.trimEnd();
-      if (!(await admits(() => ({ text, ...typed, isQueued: live.isStreaming })))) {
-        if (binding.current && !live.isStreaming) editorOf(binding.current)?.endPrompt();
-        return false;
-      }
-    }
-    return promptCustomMessage(message, options);
+    const typed = typedSkill(live, message);
+    if (!typed || (await admits(() => ({ ...typed, isQueued: live.isStreaming }))))
+      return promptCustomMessage(message, options);
+    if (binding.current && !live.isStreaming) editorOf(binding.current)?.endPrompt();
+    return false;
   };
 }
 
