@@ -58,11 +58,12 @@ pub fn never_matches(hook: &Hook, tools: &ToolNames) -> Option<Obstacle> {
         is_claudes_alone || respelt(name).is_some()
     };
     let first = names.first().filter(|_| names.iter().all(is_absent))?;
-    match respelt(first) {
-        Some(known) => unsupported(format!("no tool is called {first}"), format!("Write {known}")),
-        None if first == "LSP" && (tools.own_names)("Edit").contains(&"lsp") => {
-            unsupported(format!("{host} has no LSP tool"), "Match lsp too".to_owned())
-        }
+    if let Some(known) = respelt(first) {
+        return unsupported(format!("no tool is called {first}"), format!("Write {known}"));
+    }
+    // The host may have the tool under its own spelling, such as `lsp` for `LSP`.
+    match claude_names().flat_map(tools.own_names).find(|own| own.eq_ignore_ascii_case(first)) {
+        Some(own) => unsupported(format!("{host} has no {first} tool"), format!("Match {own} too")),
         None => unsupported(
             format!("{host} has no {} tool", names.join(" or ")),
             format!("Match one of {host}'s tools too"),

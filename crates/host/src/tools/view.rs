@@ -32,13 +32,10 @@ impl View {
     }
 
     /// The fields that a hook has given another value. One that it left out is not changed, and
-    /// neither a `description` nor the model's intent `i` bears on what the call does.
+    /// a `description` has no bearing on what the call does.
     pub fn changed_fields<'a>(&self, updated: &'a Input) -> Vec<&'a str> {
         let changed = updated.iter().filter(|(field, value)| self.input.get(*field) != Some(value));
-        changed
-            .map(|(field, _)| field.as_str())
-            .filter(|it| !matches!(*it, "description" | "i"))
-            .collect()
+        changed.map(|(field, _)| field.as_str()).filter(|it| *it != "description").collect()
     }
 }
 

@@ -87,3 +87,15 @@ fn adoption_keeps_the_other_settings_and_is_undone() {
     assert!(sandbox.fail("install pi --adopt").contains("not valid JSON"));
     assert_eq!(text(), "{broken");
 }
+
+#[test]
+fn the_doctor_says_that_a_package_from_git_needs_its_own_version_of_the_engine() {
+    let sandbox = sandbox();
+    sandbox.write_text("source/Cargo.toml", "").write_all(&json!({
+        "source/package.json": {"name": "hookrig", "version": "9.9.9"},
+        "home/.pi/agent/settings.json": {"packages": ["<<root>>/source"]},
+    }));
+    let warning = &doctor(&sandbox, "--host pi")["warnings"][0];
+    assert_eq!(warning["severity"], "error");
+    assert!(warning["message"].as_str().unwrap().starts_with("pi needs hookrig 9.9.9 on the PATH"));
+}

@@ -7,7 +7,7 @@ use hookrig_host::tools::input::{millis, seconds};
 use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
 
-use super::{CallContext, Input, View, bash, eval_helpers, object, text};
+use super::{CallContext, Input, View, bash, changed_fields, eval_helpers, object, text};
 
 /// Python ends a line at each of these.
 const LINE_ENDS: [char; 10] =
@@ -51,7 +51,7 @@ pub fn rewrite(own: &Input, views: &[View], inputs: &[Input]) -> Result<Input, S
     let mut has_new_code = false;
     // Backwards, so that the ranges of the earlier lines stay true.
     for (index, (view, updated)) in views.iter().zip(inputs).enumerate().rev() {
-        for field in view.changed_fields(updated) {
+        for field in changed_fields(view, updated) {
             let value = &updated[field];
             let step = steps.get(index).ok_or(bash::USE_BASH)?;
             if let ("timeout", Some(timeout)) = (field, seconds(value)) {

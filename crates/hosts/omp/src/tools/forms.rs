@@ -5,12 +5,12 @@
 
 use serde_json::{Value, json};
 
-use hookrig_host::tools::{Form, Rewrite};
+use hookrig_host::tools::{Form, Rewrite, Translation as _};
 
 use super::table::{Kind, is_renamed};
 use super::{
-    Input, Translation, View, agent, eval_helpers, notebook, object, plain_name, required, text,
-    todo,
+    Input, Translation, View, agent, changed_fields, eval_helpers, notebook, object, plain_name,
+    required, text, todo,
 };
 
 impl Translation<'_> {
@@ -80,20 +80,8 @@ impl Translation<'_> {
     }
 
     /// Whether the part at `index` is a helper that an `eval` cell calls.
-    fn is_helper(&self, index: usize) -> bool {
+    pub(super) fn is_helper(&self, index: usize) -> bool {
         self.row.kind == Kind::Eval && self.views[index].name != "Bash"
-    }
-
-    /// Whether hooks that have allowed these parts have allowed all that the call will do.
-    pub fn is_covered_by(&self, allowed: &[bool]) -> bool {
-        let is_exact = !self.row.is_approximate && !self.runs_a_server_command();
-        let is_allowed = |index: usize| allowed[index] || self.is_helper(index);
-        is_exact && !allowed.is_empty() && (0..allowed.len()).all(is_allowed)
-    }
-
-    /// Whether this is OMP's own call, and so stands for all of it.
-    pub fn is_own(&self, view: &View) -> bool {
-        view.name == plain_name(self.call)
     }
 
     /// Takes the `updatedInput` of a hook that was shown the part at `index` as `shown`.
@@ -106,7 +94,7 @@ impl Translation<'_> {
             let is_claudes = |field: &str| {
                 view.input.contains_key(field) && !self.call.input.contains_key(field)
             };
-            let changed = shown.changed_fields(&updated);
+            let changed = changed_fields(shown, &updated);
             if changed.iter().any(|field| is_claudes(field)) {
                 let mut input = view.input.clone();
                 input.extend(changed.iter().map(|it| ((*it).to_owned(), updated[*it].clone())));
@@ -122,7 +110,9 @@ impl Translation<'_> {
                 "new_string": required(&updated, "content")?,
                 "replace_all": false,
             })))),
-            _ if shown.changed_fields(&updated).is_empty() => Ok(Rewrite::Part(view.input.clone())),
+            _ if changed_fields(shown, &updated).is_empty() => {
+                Ok(Rewrite::Part(view.input.clone()))
+            }
             name => Err(format!(
                 "OMP's {} tool cannot take the changed {name}. Make the call again to this effect: {}",
                 self.call.name,

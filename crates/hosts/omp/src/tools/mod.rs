@@ -26,6 +26,7 @@ mod targets;
 #[cfg(test)]
 mod tests;
 mod todo;
+mod translation;
 mod write;
 
 use std::cell::OnceCell;
@@ -41,7 +42,7 @@ use serde_json::{Value, json};
 
 pub use self::agent::{agent_aliases, qualified_agent_type};
 pub use self::plugin_names::skill as qualified_skill;
-use self::table::{Kind, Row, omp_name, row_of};
+use self::table::{Kind, Row, row_of};
 
 /// What is found out before a call, and kept to describe its result.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -155,57 +156,9 @@ impl<'a> Translation<'a> {
     fn runs_a_server_command(&self) -> bool {
         self.row.kind == Kind::Refactoring && self.memo.changes.iter().any(|change| change.guessed)
     }
+}
 
-    /// What this very call may do that guards are not shown.
-    pub fn gaps(&self) -> Vec<Gap> {
-        let is_previewed = self.row.kind == Kind::Refactoring && !self.runs_a_server_command();
-        let computes_an_agent = self.row.kind == Kind::Eval
-            && eval_helpers::computes_an_agent(text(&self.call.input, "code"));
-        let standing = self.row.gap.filter(|_| !is_previewed);
-        let is_file_helper = |view: &View| matches!(view.name.as_str(), "Read" | "Write");
-        let has_file_helpers = self.row.kind == Kind::Eval && self.views.iter().any(is_file_helper);
-        standing
-            .into_iter()
-            .chain(has_file_helpers.then_some(table::FILE_HELPERS))
-            .chain(computes_an_agent.then_some(table::COMPUTED_AGENT))
-            .collect()
-    }
-
-    /// OMP's input for these inputs of Claude's, one for each view. Fails with the reason why the
-    /// call cannot go ahead.
-    pub fn rewrite(&self, inputs: &[Input], context: CallContext<'_>) -> Result<Input, String> {
-        let (own, views) = (&self.call.input, self.views.as_slice());
-        let ([view, ..], [first, ..]) = (views, inputs) else { return Ok(own.clone()) };
-        let is_unchanged =
-            || views.iter().zip(inputs).all(|(it, new)| it.changed_fields(new).is_empty());
-        match self.row.kind {
-            _ if self.is_own(view) => Ok(first.clone()),
-            Kind::Bash => bash::rewrite(own, first, context),
-            Kind::Program => bash::rewrite_program(own, first, context),
-            Kind::Typing => bash::rewrite_typing(own, first),
-            Kind::Eval => eval::rewrite(own, views, inputs),
-            Kind::Read => read::rewrite(own, views, inputs),
-            Kind::Write => write::rewrite(own, view, first),
-            Kind::Edit => edit::rewrite(own, self, inputs, context),
-            Kind::Grep => search::rewrite_grep(own, views, inputs, context),
-            Kind::Glob => search::rewrite_glob(inputs),
-            Kind::WebSearch => required(first, "query").map(|_| first.clone()),
-            Kind::Todo => todo::rewrite(own, view, first),
-            Kind::Ask => ask::rewrite(first),
-            Kind::Agent => {
-                agent::choose_models(&self.call.id, views, inputs, context)?;
-                agent::rewrite(own, views, inputs)
-            }
-            Kind::Output | Kind::Plain | Kind::Unseen => Ok(first.clone()),
-            _ if is_unchanged() => Ok(own.clone()),
-            Kind::Command => Err(bash::USE_BASH.to_owned()),
-            Kind::StagedEdit | Kind::Resolution | Kind::Refactoring => {
-                Err("this call cannot be changed; make the edit with the edit tool".to_owned())
-            }
-            Kind::CodeSearch | Kind::RewritePreview | Kind::Worker | Kind::Media => {
-                let tool = omp_name(&view.name);
-                Err(format!("this tool cannot take the change. Use the {tool} tool instead."))
-            }
-        }
-    }
+/// The fields of `view` that a hook has changed, other than the model's note of its intent.
+fn changed_fields<'a>(view: &View, updated: &'a Input) -> Vec<&'a str> {
+    view.changed_fields(updated).into_iter().filter(|field| *field != "i").collect()
 }

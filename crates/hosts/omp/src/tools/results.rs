@@ -1,5 +1,6 @@
 //! A call's result as Claude Code's `tool_response`, and a hook's changed response as OMP's result.
 
+use hookrig_host::tools::Translation as _;
 use hookrig_host::tools::response::{self, blocks};
 use hookrig_host::wire::ToolResult;
 use serde_json::Value;

@@ -6,40 +6,37 @@ use std::path::Path;
 use hookrig_host::wire::ToolResult;
 use serde_json::Value;
 
-use super::Translation;
+use super::items;
 use super::table::Kind;
 
 const WITHHELD: &str =
     "This result cannot be shown without a file that you may not read. Search fewer files.";
 
-impl Translation<'_> {
-    /// The text of the result without the hidden files, if it has any.
-    pub fn without_files(
-        &self,
-        result: &ToolResult,
-        is_hidden: &mut dyn FnMut(&Path) -> bool,
-    ) -> Option<String> {
-        let list = |name: &str| result.details[name].as_array().into_iter().flatten();
-        let files =
-            list("files").chain(list("hits").map(|hit| &hit["rel"])).filter_map(Value::as_str);
-        // `a.zip:inner` is a part of `a.zip`.
-        let (hidden, shown): (BTreeSet<_>, BTreeSet<_>) = files.partition(|file| {
-            is_hidden(Path::new(file))
-                || file.split_once(':').is_some_and(|(archive, _)| is_hidden(Path::new(archive)))
-        });
-        if hidden.is_empty() {
-            return None;
-        }
-        let text = result.text();
-        Some(match self.row.kind {
-            _ if shown.is_empty() => String::new(),
-            Kind::Glob => Vec::from_iter(shown).join("\n"),
-            _ if result.details["hits"].is_array() => without_hits(&text, &hidden),
-            // With its middle cut out, a result no longer says which file each line is from.
-            _ if !result.details["meta"]["truncation"].is_null() => WITHHELD.to_owned(),
-            _ => without_sections(&text, &hidden).unwrap_or_else(|| WITHHELD.to_owned()),
-        })
+/// The text of the result without the hidden files, if it has any.
+pub fn without_files(
+    kind: Kind,
+    result: &ToolResult,
+    is_hidden: &mut dyn FnMut(&Path) -> bool,
+) -> Option<String> {
+    let list = |name: &str| items(&result.details[name]).iter();
+    let files = list("files").chain(list("hits").map(|hit| &hit["rel"])).filter_map(Value::as_str);
+    // `a.zip:inner` is a part of `a.zip`.
+    let (hidden, shown): (BTreeSet<_>, BTreeSet<_>) = files.partition(|file| {
+        is_hidden(Path::new(file))
+            || file.split_once(':').is_some_and(|(archive, _)| is_hidden(Path::new(archive)))
+    });
+    if hidden.is_empty() {
+        return None;
     }
+    let text = result.text();
+    Some(match kind {
+        _ if shown.is_empty() => String::new(),
+        Kind::Glob => Vec::from_iter(shown).join("\n"),
+        _ if result.details["hits"].is_array() => without_hits(&text, &hidden),
+        // With its middle cut out, a result no longer says which file each line is from.
+        _ if !result.details["meta"]["truncation"].is_null() => WITHHELD.to_owned(),
+        _ => without_sections(&text, &hidden).unwrap_or_else(|| WITHHELD.to_owned()),
+    })
 }
 
 /// Each line of `find`'s starts with its file.

@@ -1,5 +1,7 @@
 //! What hooks are shown of each kind of call, and what becomes of their changes.
 
+use hookrig_host::tools::Translation as _;
+
 use super::*;
 
 /// A project with a few files, and a host that gives one answer to every request.

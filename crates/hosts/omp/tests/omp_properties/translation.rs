@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookrig_host::tools::CallContext;
+use hookrig_host::tools::{CallContext, Translation as _};
 use hookrig_host::tools::change::FileChange;
 use hookrig_host::tools::input::Input;
 use hookrig_host::tools::split;
