@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::obstacles::by_user;
 use super::{Loader, Markdown, Wanted};
 use crate::hook::{Cause, Obstacle, Source};
 use crate::prompt_file::{PromptFile, may_hold_shell_line};
@@ -27,9 +28,8 @@ impl Loader {
         if may_hold_shell_line(&file.text) {
             let plugin = file.source.plugin.as_ref();
             if let Some(plugin) = plugin.filter(|it| self.disabled.plugins.contains(&it.id)) {
-                let remedy = format!("Run `{} enable {}`", self.places.program, plugin.id);
-                file.obstacle =
-                    Some(Obstacle::new(Cause::Disabled, "its plugin is disabled", remedy));
+                let program = &self.places.program;
+                file.obstacle = Some(by_user("its plugin is disabled", program, &plugin.id));
             }
             let is_asked_for = file.obstacle.as_ref().is_none_or(|it| it.cause == Cause::Untrusted);
             if is_asked_for && file.source.level.needs_trust() && !self.claim_shell_lines(&file) {
