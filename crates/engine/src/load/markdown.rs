@@ -24,8 +24,9 @@ pub enum Markdown {
     Agents,
 }
 
-/// How good a file's chance to run is, by the way that it was reached. A link from a disabled plugin
-/// or an untrusted project must not hide the user's own way to it.
+/// Whether a file's hooks may run, given the path by which it was found. Of several paths to one file
+/// the best counts, so that a link from a disabled plugin or an untrusted project cannot hide the
+/// user's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Runnability {
     Stopped,
@@ -53,28 +54,19 @@ impl Loader {
 
     /// The files of this kind in a folder, or the one file that `path` is.
     pub fn markdown_files(&mut self, path: &Path, kind: Markdown) -> Vec<PathBuf> {
-        let mut found = Vec::new();
-        self.find_markdown(path, kind, 0, &mut found);
-        found
+        self.find_markdown(path, kind, 0)
     }
 
-    fn find_markdown(
-        &mut self,
-        path: &Path,
-        kind: Markdown,
-        depth: usize,
-        found: &mut Vec<PathBuf>,
-    ) {
+    fn find_markdown(&mut self, path: &Path, kind: Markdown, depth: usize) -> Vec<PathBuf> {
         if is_markdown(path) && path.is_file() {
-            if kind != Markdown::Skills || depth == 0 {
-                found.push(path.to_owned());
-            }
+            // A skill's other pages declare nothing.
+            if kind == Markdown::Skills && depth > 0 { Vec::new() } else { vec![path.to_owned()] }
         } else if kind == Markdown::Skills && path.join(SKILL_FILE).is_file() {
-            found.push(path.join(SKILL_FILE));
+            vec![path.join(SKILL_FILE)]
         } else if depth == 0 || (depth <= FOLDER_DEPTH_LIMIT && path.is_dir()) {
-            for entry in self.list(path) {
-                self.find_markdown(&entry, kind, depth + 1, found);
-            }
+            self.list(path).iter().flat_map(|it| self.find_markdown(it, kind, depth + 1)).collect()
+        } else {
+            Vec::new()
         }
     }
 
