@@ -56,10 +56,8 @@ impl Config {
         let is_outside = |folder: &PathBuf| {
             project.relative(folder).is_none() || places.home.starts_with(&project.root)
         };
-        let folder = environment
-            .folder("XDG_CONFIG_HOME")
-            .filter(is_outside)
-            .unwrap_or_else(|| places.home.join(".config"));
+        let folder = environment.folder("XDG_CONFIG_HOME").filter(is_outside);
+        let folder = folder.unwrap_or_else(|| places.home.join(".config"));
         [folder.join("hookrig/pack.json"), project.root.join(".hookrig/pack.json")]
     }
 
@@ -68,23 +66,19 @@ impl Config {
         let (mut config, mut settings) = (Self::default(), Vec::new());
         let paths = Self::paths(project);
         for (path, scope) in paths.iter().zip([Scope::User, Scope::Project]) {
-            let file = path.display();
-            match file::read_object(path) {
-                Ok(object) => {
-                    settings
-                        .extend(object.into_iter().map(|(key, value)| (path, scope, key, value)));
-                }
-                Err(error) => config.problems.push(format!("{file} is ignored: {error:#}")),
-            }
+            let object = file::read_object(path).unwrap_or_else(|error| {
+                config.problems.push(format!("{} is ignored: {error:#}", path.display()));
+                Map::new()
+            });
+            settings
+                .extend(object.into_iter().map(|(key, value)| (path.display(), scope, key, value)));
         }
         // These may name a keyword that either file adds.
         settings.sort_by_key(|(_, _, key, _)| key == "disabledKeywords");
         for (path, scope, key, value) in settings {
             for (label, entry) in entries(&key, value) {
                 if let Err(error) = config.set(&key, entry, scope) {
-                    config
-                        .problems
-                        .push(format!("{}: {label} is ignored: {error:#}", path.display()));
+                    config.problems.push(format!("{path}: {label} is ignored: {error:#}"));
                 }
             }
         }

@@ -52,28 +52,23 @@ impl Switches {
         let lists =
             ["OMC_SKIP_HOOKS", "HOOKRIG_SKIP_HOOKS"].map(|name| machine.environment.get(name));
         let names = lists.iter().flatten().flat_map(|list| list.split([',', ' ']));
-        Self {
-            disabled_by: ["DISABLE_OMC", "DISABLE_HOOKRIG_PACK"]
-                .into_iter()
-                .find(|name| machine.is_on(name)),
-            skipped: names
-                .map(|name| name.trim().to_lowercase())
-                .filter(|name| !name.is_empty())
-                .collect(),
-        }
+        let names = names.map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty());
+        let variables = ["DISABLE_OMC", "DISABLE_HOOKRIG_PACK"];
+        let disabled_by = variables.into_iter().find(|name| machine.is_on(name));
+        Self { disabled_by, skipped: names.collect() }
     }
 
     pub(crate) fn allow(&self, feature: Feature) -> bool {
-        let names =
-            NAMES.iter().filter(|(known, _)| *known == feature).flat_map(|(_, names)| *names);
-        self.disabled_by.is_none()
-            && !names.into_iter().any(|name| self.skipped.iter().any(|skipped| skipped == name))
+        let is_skipped = |name: &String| features_called(name).any(|known| known == feature);
+        self.disabled_by.is_none() && !self.skipped.iter().any(is_skipped)
     }
 
     /// The skipped names that are no feature's.
     pub(crate) fn unknown_names(&self) -> impl Iterator<Item = &String> {
-        self.skipped
-            .iter()
-            .filter(|name| !NAMES.iter().any(|(_, names)| names.contains(&name.as_str())))
+        self.skipped.iter().filter(|name| features_called(name).next().is_none())
     }
+}
+
+fn features_called(name: &str) -> impl Iterator<Item = Feature> {
+    NAMES.iter().filter(move |(_, names)| names.contains(&name)).map(|(feature, _)| *feature)
 }

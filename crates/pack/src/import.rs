@@ -3,7 +3,7 @@
 //! Nothing is replaced and nothing is added twice, so an import can be repeated.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hookrig_files::disk::paths_in;
@@ -32,15 +32,15 @@ fn key(folder: &Path) -> String {
 
 /// Whether the folder has something to import, and has not been imported.
 pub(crate) fn is_pending(folder: &Path, project: &Project) -> bool {
+    let is_new = |imports: Imports| !imports.folders.contains(&key(folder));
+    has_sources(folder) && project.store.read(&IMPORTS_FILE).is_ok_and(is_new)
+}
+
+fn has_sources(folder: &Path) -> bool {
     SOURCES.iter().any(|name| folder.join(name).exists())
-        && project
-            .store
-            .read(&IMPORTS_FILE)
-            .is_ok_and(|imports| !imports.folders.contains(&key(folder)))
 }
 
 /// How many things were new, and what could not be read.
-#[derive(Default)]
 pub struct Imported {
     pub notes: usize,
     pub memories: usize,
@@ -53,7 +53,7 @@ pub struct Imported {
 pub fn from(folder: &Path, project: &Project) -> Result<Imported> {
     let [notepad, memory, wiki] = SOURCES.map(|name| folder.join(name));
     ensure!(
-        notepad.exists() || memory.exists() || wiki.exists(),
+        has_sources(folder),
         "{} has no notepad.md, project-memory.json or wiki; name the .omc folder to import",
         folder.display()
     );
@@ -70,16 +70,11 @@ pub fn from(folder: &Path, project: &Project) -> Result<Imported> {
     let (notes, memories) = (copy(&notepad, import_notepad), copy(&memory, import_memory));
     // The index and the log are made from the pages.
     files.retain(|file| !file.ends_with("index.md") && !file.ends_with("log.md"));
-    let (files, mut others): (Vec<_>, Vec<_>) = files
-        .into_iter()
-        .partition(|file| file.extension().is_some_and(|extension| extension == "md"));
+    let is_page = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "md");
+    let (files, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_page);
     let pages = files.iter().map(|file| copy(file, import_page)).sum();
-    others.extend(
-        paths_in(folder)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|path| !SOURCES.iter().any(|name| path.ends_with(name))),
-    );
+    let beside = paths_in(folder).unwrap_or_default().into_iter();
+    others.extend(beside.filter(|path| !SOURCES.iter().any(|name| path.ends_with(name))));
     let mut left: Vec<String> = others.iter().map(|path| path.display().to_string()).collect();
     left.sort();
     left.extend(unused_keys(&memory));
@@ -95,24 +90,19 @@ fn unused_keys(path: &Path) -> Vec<String> {
     let build = memory.get("build").and_then(Value::as_object).into_iter().flatten();
     let known = "version lastScanned projectRoot build customNotes userDirectives hotPaths buildCommand testCommand lintCommand devCommand";
     let is_empty = |value: &Value| matches!(value.to_string().as_str(), "null" | "[]" | "{}");
-    let unused = memory
-        .iter()
-        .chain(build)
-        .filter(|(key, value)| !text::is_in(known, key) && !is_empty(value));
+    let keys = memory.iter().chain(build);
+    let unused = keys.filter(|(key, value)| !text::is_in(known, key) && !is_empty(value));
     unused.map(|(key, _)| format!("{key} in {}", path.display())).collect()
 }
 
 /// A directive with its priority and context, which the pack keeps as part of its text.
 fn directive_text(item: &Value) -> Option<String> {
     let field = |name: &str| item[name].as_str().map(str::trim).filter(|text| !text.is_empty());
-    let priority = field("priority")
-        .filter(|priority| *priority != "normal")
-        .map(|priority| format!("[{priority} priority]"));
-    let context = field("context").map(|context| format!("(context: {context})"));
-    Some(text::join(
-        [priority, Some(field("directive")?.to_owned()), context].into_iter().flatten(),
-        " ",
-    ))
+    let priority = field("priority").filter(|priority| *priority != "normal");
+    let before = priority.map(|priority| format!("[{priority} priority] ")).unwrap_or_default();
+    let after =
+        field("context").map(|context| format!(" (context: {context})")).unwrap_or_default();
+    Some(format!("{before}{}{after}", field("directive")?))
 }
 
 #[derive(Clone, Copy)]
@@ -163,17 +153,15 @@ fn import_notepad(path: &Path, project: &Project) -> Result<usize> {
 }
 
 fn is_fence(line: &str) -> bool {
-    ["```", "~~~"]
-        .iter()
-        .any(|marker| line.starts_with(marker) && line.matches(marker).count() == 1)
+    let opens = |marker: &str| line.starts_with(marker) && line.matches(marker).count() == 1;
+    opens("```") || opens("~~~")
 }
 
 /// `2026-01-02 10:00`, or another form of a date with nothing but a time after it.
 fn is_time(text: &str) -> bool {
     let shape = text.replace(|c: char| c.is_ascii_digit(), "0");
-    shape
-        .strip_prefix("0000-00-00")
-        .is_some_and(|time| time.chars().all(|c| "0 t:.z+-".contains(c)))
+    let time = shape.strip_prefix("0000-00-00");
+    time.is_some_and(|time| time.chars().all(|c| "0 t:.z+-".contains(c)))
 }
 
 fn import_memory(path: &Path, project: &Project) -> Result<usize> {
@@ -192,10 +180,8 @@ fn import_memory(path: &Path, project: &Project) -> Result<usize> {
             count += usize::from(notepad::add(&mut memory.directives, &text));
         }
         for purpose in ["build", "test", "lint", "dev"] {
-            if let Some(command) = old["build"][format!("{purpose}Command")]
-                .as_str()
-                .filter(|_| !memory.commands.contains_key(purpose))
-            {
+            let command = old["build"][format!("{purpose}Command")].as_str();
+            if let Some(command) = command.filter(|_| !memory.commands.contains_key(purpose)) {
                 memory.commands.insert(purpose.to_owned(), command.to_owned());
                 count += 1;
             }

@@ -22,10 +22,8 @@ impl Project {
     /// a visit to a subfolder or a submodule does not lose a loop.
     pub fn find(machine: &Machine, cwd: &Path) -> Self {
         let cwd = resolved(cwd);
-        let started_in = machine
-            .environment
-            .folder("CLAUDE_PROJECT_DIR")
-            .map(|folder| worktree::top(&resolved(&folder)));
+        let started_in = machine.environment.folder("CLAUDE_PROJECT_DIR");
+        let started_in = started_in.map(|folder| worktree::top(&resolved(&folder)));
         let root =
             started_in.filter(|root| cwd.starts_with(root)).unwrap_or_else(|| worktree::top(&cwd));
         Self::at(machine, root)
@@ -70,11 +68,8 @@ impl Project {
     /// `path` from the root, with forward slashes, if it leads to somewhere inside the project.
     pub(crate) fn relative(&self, path: &Path) -> Option<String> {
         let path = resolved(&self.root.join(path));
-        let names = path
-            .strip_prefix(&self.root)
-            .ok()?
-            .iter()
-            .map(|name| name.to_str().filter(|name| *name != ".."));
+        let inside = path.strip_prefix(&self.root).ok()?;
+        let names = inside.iter().map(|name| name.to_str().filter(|name| *name != ".."));
         Some(names.collect::<Option<Vec<_>>>()?.join("/"))
     }
 }

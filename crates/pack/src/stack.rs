@@ -31,6 +31,11 @@ const CONVENTIONS: &[(&str, &str, [&str; 3])] = &[
     ("Gemfile", "Ruby", ["", "", ""]),
     ("composer.json", "PHP", ["", "", ""]),
 ];
+const FRAMEWORKS: [&str; 8] =
+    ["react", "next", "vue", "svelte", "express", "vite", "vitest", "jest"];
+const NODE_MANAGERS: [(&str, &str); 4] =
+    [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+const PYTHON_RUNNERS: [(&str, &str); 2] = [("uv.lock", "uv run "), ("poetry.lock", "poetry run ")];
 
 pub(crate) fn detect(root: &Path) -> Stack {
     let mut stack = Stack::default();
@@ -67,30 +72,15 @@ impl Stack {
         if manifest.is_empty() {
             return;
         }
-        self.names.push(if root.join("tsconfig.json").exists() {
-            "TypeScript"
-        } else {
-            "JavaScript"
-        });
+        let is_typed = root.join("tsconfig.json").exists();
+        self.names.push(if is_typed { "TypeScript" } else { "JavaScript" });
         let declares = |table: &str, name: &str| {
             manifest.get(table).is_some_and(|table| table.get(name).is_some())
         };
-        let frameworks =
-            ["react", "next", "vue", "svelte", "express", "vite", "vitest", "jest"].into_iter();
-        self.names
-            .extend(frameworks.filter(|name| {
-                declares("dependencies", name) || declares("devDependencies", name)
-            }));
-        let locks = [
-            ("pnpm-lock.yaml", "pnpm"),
-            ("yarn.lock", "yarn"),
-            ("bun.lock", "bun"),
-            ("bun.lockb", "bun"),
-        ];
-        let manager = locks
-            .iter()
-            .find(|(lock, _)| root.join(lock).exists())
-            .map_or("npm", |(_, manager)| manager);
+        let is_used =
+            |name: &&str| declares("dependencies", name) || declares("devDependencies", name);
+        self.names.extend(FRAMEWORKS.into_iter().filter(is_used));
+        let manager = by_lockfile(root, &NODE_MANAGERS).unwrap_or("npm");
         for purpose in PURPOSES.into_iter().filter(|purpose| declares("scripts", purpose)) {
             self.suggest(purpose, &format!("{manager} run {purpose}"));
         }
@@ -103,11 +93,7 @@ impl Stack {
             return;
         }
         self.names.push("Python");
-        let runners = [("uv.lock", "uv run "), ("poetry.lock", "poetry run ")];
-        let runner = runners
-            .iter()
-            .find(|(lock, _)| root.join(lock).exists())
-            .map_or("", |(_, runner)| runner);
+        let runner = by_lockfile(root, &PYTHON_RUNNERS).unwrap_or_default();
         for (purpose, tool, command) in
             [("test", "pytest", "pytest"), ("lint", "ruff", "ruff check")]
         {
@@ -116,4 +102,9 @@ impl Stack {
             }
         }
     }
+}
+
+/// The first tool whose lockfile the project has.
+fn by_lockfile(root: &Path, tools: &[(&str, &'static str)]) -> Option<&'static str> {
+    tools.iter().find(|(lockfile, _)| root.join(lockfile).exists()).map(|(_, tool)| *tool)
 }

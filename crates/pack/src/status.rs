@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use crate::config::Config;
 use crate::feature::{Feature, Switches};
 use crate::state::mode::Run;
+use crate::state::notepad::{self, Notepad};
 use crate::state::session::SessionState;
-use crate::state::{memory, notepad, usage};
+use crate::state::{memory, usage};
 use crate::{Project, approval, file, import, text};
 
 /// The project's state, as labelled values. They may hold any character.
@@ -18,14 +19,10 @@ pub fn report(project: &Project) -> Vec<(&'static str, String)> {
         ("state", store.folder.display().to_string()),
     ];
     for path in Config::paths(project) {
-        rows.push((
-            "config",
-            format!("{}{}", path.display(), if path.exists() { "" } else { " (absent)" }),
-        ));
+        let note = if path.exists() { "" } else { " (absent)" };
+        rows.push(("config", format!("{}{note}", path.display())));
     }
-    rows.extend(
-        switches.disabled_by.map(|variable| ("disabled", format!("everything, by {variable}"))),
-    );
+    rows.extend(switches.disabled_by.map(|name| ("disabled", format!("everything, by {name}"))));
     rows.extend((!switches.skipped.is_empty()).then(|| ("skipped", switches.skipped.join(", "))));
     let approval = if switches.allow(Feature::PermissionHandler) {
         approval::status(project, &config)
@@ -42,20 +39,13 @@ pub fn report(project: &Project) -> Vec<(&'static str, String)> {
         Err(error) => rows.push(("problem", format!("{error:#}"))),
     }
     for (id, session) in store.sessions() {
-        rows.extend(
-            session
-                .subagents
-                .values()
-                .map(|subagent| ("subagent", format!("{} in session {id}", subagent.agent_type))),
-        );
+        for subagent in session.subagents.values() {
+            rows.push(("subagent", format!("{} in session {id}", subagent.agent_type)));
+        }
     }
-    let notepad = store.read(&notepad::FILE).map(|notepad| {
-        format!(
-            "priority {}, working {}, permanent {}",
-            usize::from(!notepad.priority.is_empty()),
-            notepad.working.len(),
-            notepad.manual.len()
-        )
+    let notepad = store.read(&notepad::FILE).map(|Notepad { priority, working, manual }| {
+        let priority = usize::from(!priority.is_empty());
+        format!("priority {priority}, working {}, permanent {}", working.len(), manual.len())
     });
     let memory = store.read(&memory::FILE).map(|memory| {
         format!("directives {}, notes {}", memory.directives.len(), memory.notes.len())
@@ -68,28 +58,18 @@ pub fn report(project: &Project) -> Vec<(&'static str, String)> {
 
     rows.extend(traces_of_omc(project).map(|trace| ("omc", trace)));
 
-    let unknown = switches
-        .unknown_names()
-        .map(|name| format!("{name:?} is skipped, but no feature has that name"));
-    let damaged = store
-        .damaged_files()
-        .into_iter()
-        .map(|path| format!("a damaged file was set aside as {}", path.display()));
-    let unreadable =
-        store.names_in("sessions", ".json").into_iter().filter_map(|id| store.session(&id).err());
-    let unreadable = unreadable
+    let sessions = store.session_names().into_iter().filter_map(|id| store.session(&id).err());
+    let unreadable = sessions
         .chain(store.read(&usage::FILE).err())
         .chain(pages.iter().filter_map(|name| store.page(name).err()));
     rows.extend(unreadable.map(|error| ("problem", format!("{error:#}"))));
-    rows.extend(
-        config
-            .problems
-            .iter()
-            .cloned()
-            .chain(unknown)
-            .chain(damaged)
-            .map(|problem| ("problem", problem)),
-    );
+    rows.extend(config.problems.into_iter().map(|problem| ("problem", problem)));
+    for name in switches.unknown_names() {
+        rows.push(("problem", format!("{name:?} is skipped, but no feature has that name")));
+    }
+    for path in store.damaged_files() {
+        rows.push(("problem", format!("a damaged file was set aside as {}", path.display())));
+    }
     rows
 }
 
@@ -102,23 +82,16 @@ pub fn line(project: &Project, session_id: Option<&str>) -> String {
         None => store.sessions().into_iter().map(|(_, session)| session).collect::<Vec<_>>(),
     };
     let active = sessions.iter().flat_map(SessionState::live_runs).map(progress);
-    let parked = store
-        .parked()
-        .unwrap_or_default()
-        .iter()
-        .filter(|parked| !parked.was_stopped_by_user())
-        .count();
+    let parked = store.parked().unwrap_or_default();
+    let parked = parked.iter().filter(|parked| !parked.was_stopped_by_user()).count();
     text::join(active.chain((parked > 0).then(|| format!("{parked} parked"))), " | ")
 }
 
 fn progress(run: &Run) -> String {
     let (mode, goals) = (run.mode, run.goals.len());
+    let rounds = format!("{mode} {}/{}", run.continuations, mode.cap());
     let parts = [
-        Some(if mode.is_loop() {
-            format!("{mode} {}/{}", run.continuations, mode.cap())
-        } else {
-            mode.to_string()
-        }),
+        Some(if mode.is_loop() { rounds } else { mode.to_string() }),
         run.is_paused.then(|| "paused".to_owned()),
         run.phase.as_ref().map(|phase| text::line(phase, 20)),
         (goals > 0).then(|| format!("goals {}/{goals}", goals - run.open_goals())),

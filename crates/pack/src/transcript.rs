@@ -36,27 +36,20 @@ struct Usage {
 pub(crate) fn context_percent(session: &Session, from: u64) -> Option<u64> {
     let window = session.context_window?.size?;
     let tail = tail(session, from)?;
-    let entries = tail
-        .rsplit(|&byte| byte == b'\n')
-        .filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
+    let lines = tail.rsplit(|&byte| byte == b'\n');
+    let entries = lines.filter_map(|line| serde_json::from_slice::<Entry>(line).ok());
     let usage = entries
         .take_while(|entry| entry.subtype.as_deref() != Some("compact_boundary"))
         .filter(|entry| !entry.is_sidechain)
         .find_map(|entry| entry.message?.usage)?;
-    let tokens = [usage.fresh, usage.cached, usage.newly_cached]
-        .into_iter()
-        .flatten()
-        .fold(0, u64::saturating_add);
+    let counts = [usage.fresh, usage.cached, usage.newly_cached];
+    let tokens = counts.into_iter().flatten().fold(0, u64::saturating_add);
     tokens.saturating_mul(100).checked_div(window)
 }
 
 pub(crate) fn length(session: &Session) -> u64 {
-    session
-        .transcript_path
-        .metadata()
-        .ok()
-        .filter(std::fs::Metadata::is_file)
-        .map_or(0, |file| file.len())
+    let metadata = session.transcript_path.metadata().ok();
+    metadata.filter(std::fs::Metadata::is_file).map_or(0, |file| file.len())
 }
 
 /// Whether the agent has recorded an interruption after byte `from`.

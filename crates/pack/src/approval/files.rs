@@ -107,13 +107,8 @@ impl Files<'_> {
                 && !pattern.contains("**")
                 && !pattern.starts_with('.'),
         )?;
-        let matcher = OverrideBuilder::new("")
-            .case_insensitive(true)
-            .ok()?
-            .add(pattern)
-            .ok()?
-            .build()
-            .ok()?;
+        let mut builder = OverrideBuilder::new("");
+        let matcher = builder.case_insensitive(true).ok()?.add(pattern).ok()?.build().ok()?;
         let mut paths = Vec::new();
         for entry in self.confined(folder)?.read_dir().ok()? {
             let name = entry.ok()?.file_name().into_string().ok()?;

@@ -38,18 +38,11 @@ const GREP: &str = "\
     --name-only";
 
 pub(super) fn only_reads(arguments: &[Argument], files: &Files<'_>) -> Option<()> {
-    let skipped = arguments
-        .iter()
-        .take_while(|argument| matches!(argument.text(), Some("--no-pager" | "-P")))
-        .count();
+    let turns_pager_off =
+        |argument: &&Argument| matches!(argument.text(), Some("--no-pager" | "-P"));
+    let skipped = arguments.iter().take_while(turns_pager_off).count();
     let (subcommand, arguments) = arguments[skipped..].split_first()?;
-    // These placeholders run the program that checks signatures.
-    require(
-        arguments
-            .iter()
-            .filter_map(Argument::text)
-            .all(|word| !word.contains("%(signature") && !checks_signature(word)),
-    )?;
+    require(!arguments.iter().filter_map(Argument::text).any(checks_signature))?;
     let enters_submodules = is_in("status diff show log grep", subcommand.text()?);
     repository::runs_nothing_of_its_own(files, enters_submodules)?;
     let parse = |lists| flags::parse(arguments, lists);
@@ -100,10 +93,12 @@ pub(super) fn only_reads(arguments: &[Argument], files: &Files<'_>) -> Option<()
     }
 }
 
+/// Whether the word has a placeholder that runs the program which checks signatures.
 fn checks_signature(word: &str) -> bool {
-    word.split('%')
-        .skip(1)
-        .any(|placeholder| placeholder.trim_start_matches(['+', '-', ' ']).starts_with('G'))
+    word.split('%').skip(1).any(|placeholder| {
+        placeholder.starts_with("(signature")
+            || placeholder.trim_start_matches(['+', '-', ' ']).starts_with('G')
+    })
 }
 
 /// Without a flag that asks for a list, an operand names a branch or a tag to create.

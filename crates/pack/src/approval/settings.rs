@@ -1,6 +1,6 @@
 //! The ask and deny rules of every scope of Claude Code's settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use hookrig_files::disk::paths_in;
@@ -37,23 +37,19 @@ impl Settings {
         let drop_ins = places.policy.join("managed-settings.d");
         let drop_ins = paths_in(&drop_ins)
             .with_context(|| format!("approval is withheld: {}", drop_ins.display()))?;
+        let is_json =
+            |path: &PathBuf| path.extension().is_some_and(|extension| extension == "json");
         let of_machine = ["settings.json", "settings.local.json", "remote-settings.json"]
             .map(|name| places.claude.join(name))
             .into_iter()
             .chain([places.policy.join("managed-settings.json")])
-            .chain(
-                drop_ins
-                    .into_iter()
-                    .filter(|path| path.extension().is_some_and(|extension| extension == "json")),
-            );
+            .chain(drop_ins.into_iter().filter(is_json));
 
         let mut settings = Self::default();
         let files = in_project.map(|path| (path, true)).chain(of_machine.map(|path| (path, false)));
         for (path, is_projects) in files {
-            let file = Value::Object(
-                file::read_object(&path)
-                    .with_context(|| format!("approval is withheld: {}", path.display()))?,
-            );
+            let withheld = || format!("approval is withheld: {}", path.display());
+            let file = Value::Object(file::read_object(&path).with_context(withheld)?);
             settings.project_sets_variable |= is_projects && file["env"].get(VARIABLE).is_some();
             let bases: Vec<_> = folders.iter().copied().chain(path.parent()).collect();
             for list in [&file["permissions"]["ask"], &file["permissions"]["deny"]] {

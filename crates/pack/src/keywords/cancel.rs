@@ -17,7 +17,7 @@ pub(super) fn is_the_topic(mention: &Mention<'_>) -> bool {
             mention.before.contains("설명") || mention.before.contains("説明")
         }
         [.., last] => {
-            [DETERMINERS, PREPOSITIONS, NAMING_NOUNS].iter().any(|list| is_in(list, last))
+            words::is_in_any(&[DETERMINERS, PREPOSITIONS, NAMING_NOUNS], last)
                 && !is_in("this that all", last)
                 || is_auxiliary(last)
                 || words::is_work(last) && !is_in("do work", last)

@@ -5,8 +5,8 @@ use super::mention::Mention;
 use super::particles;
 use super::vocabulary::{Action, Kind};
 use super::words::{
-    self, CONJUNCTIONS, DETERMINERS, NAMING_NOUNS, PREPOSITIONS, STARTERS, is_auxiliary, is_work,
-    without_fillers,
+    self, CONJUNCTIONS, DETERMINERS, NAMING_NOUNS, PREPOSITIONS, STARTERS, is_auxiliary, is_in_any,
+    is_work, without_fillers,
 };
 use crate::text::is_in;
 
@@ -205,10 +205,7 @@ fn follows_starter(mention: &Mention<'_>, before: &[&str], after: &[&str]) -> bo
 fn is_plain_order(words: &[&str]) -> bool {
     // Whatever the verb, a sentence that opens with it and then a determiner has no subject.
     let is_verb = |word: &str| {
-        let is_function_word = [DETERMINERS, PREPOSITIONS, "i we you he she they it and but not"]
-            .iter()
-            .any(|list| is_in(list, word));
-        !(is_function_word
+        !(is_in_any(&[DETERMINERS, PREPOSITIONS, "i we you he she they it and but not"], word)
             || is_auxiliary(word)
             || words::is_past(word)
             || words::ends_in_s(word)
@@ -245,15 +242,8 @@ fn trails_order(mention: &Mention<'_>, before: &[&str], has_mode: bool) -> bool 
             && (is_set_off || kind != Kind::Thing)
             && (has_mode || is_order(order));
     }
-    let awaits_a_noun = [
-        DETERMINERS,
-        PREPOSITIONS,
-        STARTERS,
-        NAMING_NOUNS,
-        "and or but called named new old same broken",
-    ]
-    .iter()
-    .any(|list| is_in(list, last))
+    let awaits_a_noun = is_in_any(&[DETERMINERS, PREPOSITIONS, STARTERS, NAMING_NOUNS], last)
+        || is_in("and or but called named new old same broken", last)
         || order.last() == Some(&"and")
         || last.ends_with("ing") && order.last().is_some_and(|word| !is_in(DETERMINERS, word));
     let gives_a_name = matches!(before, ["name" | "call", ..] | ["rename" | "make", "it"]);

@@ -11,9 +11,8 @@ use crate::text::is_in;
 pub(super) fn judge(mention: &Mention<'_>, task: &str) -> Verdict {
     let (line, later) = task.split_once('\n').unwrap_or((task, ""));
     let said = words::split(line.trim_end().trim_end_matches('.'));
-    let previous = mention.earlier.strip_suffix('\n').and_then(|text| text.rsplit('\n').next());
     let next = later.lines().next().filter(|_| !said.is_empty() && !line.trim_end().ends_with(':'));
-    let is_among_labels = previous.into_iter().chain(next).any(has_speaker);
+    let is_among_labels = mention.previous_line().into_iter().chain(next).any(has_speaker);
     let is_only_a_question = mention.is_asked
         && !english::is_polite(&said)
         && !mention.rest[mention.after.len()..].contains(char::is_alphanumeric);
@@ -25,19 +24,17 @@ pub(super) fn judge(mention: &Mention<'_>, task: &str) -> Verdict {
     let is_empty = said.is_empty() && later.trim().is_empty() && !later.is_empty();
     let is_shell_error = matches!(said[..], ["command", "not", "found"] | ["permission", "denied"]);
     if is_shell_error || (is_among_labels && mention.is_capitalized) {
-        Verdict::NoCommand
-    } else {
-        let opens_a_setting = said.is_empty() && later.starts_with("\n\n\n");
-        Verdict::sure_if(
-            !(is_among_labels
-                || is_only_a_question
-                || addresses_a_person
-                || is_empty
-                || opens_a_setting
-                || is_value(&said)
-                || mention.follows_open_line()),
-        )
+        return Verdict::NoCommand;
     }
+    let opens_a_setting = said.is_empty() && later.starts_with("\n\n\n");
+    let is_in_doubt = is_among_labels
+        || is_only_a_question
+        || addresses_a_person
+        || is_empty
+        || opens_a_setting
+        || is_value(&said)
+        || mention.follows_open_line();
+    Verdict::sure_if(!is_in_doubt)
 }
 
 /// Whether a line opens with one word and a colon, and the word is no heading of a request.

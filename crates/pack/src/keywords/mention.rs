@@ -92,9 +92,13 @@ impl<'a> Mention<'a> {
 
     /// Whether its line comes straight after one with no full stop, as a paste after a request does.
     pub(super) fn follows_open_line(&self) -> bool {
-        let line = self.earlier.strip_suffix('\n').and_then(|text| text.rsplit('\n').next());
-        line.map(str::trim)
-            .is_some_and(|line| !line.is_empty() && !line.ends_with(['.', '!', '。']))
+        let line = self.previous_line().unwrap_or_default().trim();
+        !line.is_empty() && !line.ends_with(['.', '!', '。'])
+    }
+
+    /// The line above, if its sentence opens a line.
+    pub(super) fn previous_line(&self) -> Option<&str> {
+        self.earlier.strip_suffix('\n')?.rsplit('\n').next()
     }
 
     /// `ralph continue`, `resume ultragoal`: the sentence says to go on, and gives no task.

@@ -20,6 +20,7 @@ use mention::{Mention, Verdict};
 pub(crate) use vocabulary::Action;
 use vocabulary::Name;
 pub use vocabulary::Vocabulary;
+use words::after;
 
 use crate::state::mode::Mode;
 
@@ -116,15 +117,9 @@ pub fn find(prompt: &str, vocabulary: &Vocabulary) -> Found {
 /// What the user asks the pack to keep, in a prompt that opens with "Remember that" or "Remember:".
 /// In the middle of a request, those words are a reminder for that request alone.
 pub(crate) fn directive(prompt: &str) -> Option<&str> {
-    fn after<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
-        let (start, rest) = text.split_at_checked(opening.len())?;
-        start.eq_ignore_ascii_case(opening).then_some(rest)
-    }
     let prompt = prompt.trim_start_matches('\u{feff}').trim();
-    let prompt = ["please ", "also ", "also, ", "and "]
-        .iter()
-        .find_map(|lead| after(prompt, lead))
-        .unwrap_or(prompt);
+    let leads = ["please ", "also ", "also, ", "and "];
+    let prompt = leads.iter().find_map(|lead| after(prompt, lead)).unwrap_or(prompt);
     let text = after(prompt, "remember that ").or_else(|| after(prompt, "remember: "))?;
     let paragraph = text.split("\n\n").next()?.split("\r\n\r\n").next()?.trim();
     // "Remember that bug from last week?" asks, and orders nothing.

@@ -63,7 +63,7 @@ fn blank_blocks(prompt: &str, bytes: &mut [u8]) -> Vec<Range<usize>> {
         let (kept, next) = match (block, fence(text)) {
             (Block::Fenced(marker), _) if text.ends_with(marker) => (0, Block::Prose),
             (Block::Fenced(_), _) => (0, block),
-            (_, Some((_, marker))) => (line.find(marker).unwrap_or(0), Block::Fenced(marker)),
+            (_, Some(marker)) => (line.find(marker).unwrap_or(0), Block::Fenced(marker)),
             (Block::Introduced, _) if text.is_empty() => (0, block),
             _ if text.is_empty() => (0, Block::Prose),
             // A prompt of one line is seldom a paste: "[urgent] ralph: fix it".
@@ -91,12 +91,12 @@ fn blank_blocks(prompt: &str, bytes: &mut [u8]) -> Vec<Range<usize>> {
     doubtful
 }
 
-/// Where a line opens a code fence that it does not close, and the fence's marker.
-fn fence(line: &str) -> Option<(usize, &str)> {
+/// The marker of a code fence that the line opens and does not close.
+fn fence(line: &str) -> Option<&str> {
     let at = line.find("```").or_else(|| line.find("~~~")).or_else(|| line.find("\"\"\""))?;
     let rest = line[at..].trim_start_matches(char::from(line.as_bytes()[at]));
     let marker = &line[at..line.len() - rest.len()];
-    (!rest.contains(marker)).then_some((at, marker))
+    (!rest.contains(marker)).then_some(marker)
 }
 
 fn is_list_item(line: &str) -> bool {
@@ -146,9 +146,9 @@ fn tagged_spans(text: &str) -> Spans {
     let (mut spans, mut from, mut tags) = (Vec::new(), 0, 0);
     while let Some(start) = text[from..].find('<').map(|at| from + at) {
         let rest = &text[start + 1..];
-        let name = &rest[..rest
-            .find(|c: char| !c.is_ascii_alphanumeric() && !"-_:".contains(c))
-            .unwrap_or(rest.len())];
+        let ends_name = |c: char| !c.is_ascii_alphanumeric() && !"-_:".contains(c);
+        let name = rest.split(ends_name).next().unwrap_or_default();
+        let opens_line = start == 0 || text[..start].ends_with('\n');
         let length = if rest.starts_with("!--") {
             rest.find("-->").map_or(rest.len(), |at| at + "-->".len())
         } else if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
@@ -159,13 +159,11 @@ fn tagged_spans(text: &str) -> Spans {
         } else {
             tags += 1;
             let closing = format!("</{name}>");
-            let opens_line = start == 0 || text[..start].ends_with('\n');
             let unclosed = || if opens_line { rest.len() } else { name.len() };
             rest.rfind(&closing).map_or_else(unclosed, |at| at + closing.len())
         };
         from = start + 1 + length;
-        let is_own_block = start == 0 || text[..start].ends_with('\n');
-        spans.push((start..from, if is_own_block { b'\n' } else { QUOTED }));
+        spans.push((start..from, if opens_line { b'\n' } else { QUOTED }));
     }
     spans
 }

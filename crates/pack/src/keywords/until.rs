@@ -7,10 +7,7 @@ use super::words;
 /// a prompt, as in "until `parse` is fast", is never run.
 pub(super) fn command(after_name: &str) -> Option<String> {
     fn skip<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-        let text = text.trim_start_matches([' ', ':', ',']);
-        text.get(..word.len())
-            .filter(|start| start.eq_ignore_ascii_case(word))
-            .map(|_| &text[word.len()..])
+        words::after(text.trim_start_matches([' ', ':', ',']), word)
     }
     let rest =
         skip(skip(after_name, "mode").unwrap_or(after_name), "until ")?.trim_start_matches(' ');

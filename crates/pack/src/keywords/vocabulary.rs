@@ -153,16 +153,13 @@ impl Vocabulary {
 
     fn names(&self) -> impl Iterator<Item = Name<'_>> {
         let own = KEYWORDS.iter().flat_map(|(action, kind, spellings)| {
-            spellings.split(',').map(|spelling| Name {
-                spelling,
-                action: action.clone(),
-                kind: *kind,
-            })
+            spellings.split(',').map(move |spelling| (spelling, action, *kind))
         });
-        own.chain(self.added.iter().map(|(spelling, action)| Name {
+        let added = self.added.iter().map(|(spelling, action)| (&**spelling, action, Kind::Coined));
+        own.chain(added).map(|(spelling, action, kind)| Name {
             spelling,
             action: action.clone(),
-            kind: Kind::Coined,
-        }))
+            kind,
+        })
     }
 }

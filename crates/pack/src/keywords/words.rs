@@ -62,3 +62,14 @@ pub(super) fn is_work(word: &str) -> bool {
 pub(super) fn is_east_asian(c: char) -> bool {
     c >= '\u{2e80}' && c.is_alphabetic()
 }
+
+/// Whether the word is in one of several lists.
+pub(super) fn is_in_any(lists: &[&str], word: &str) -> bool {
+    lists.iter().any(|list| is_in(list, word))
+}
+
+/// What follows `opening`, if the text begins with that in any case.
+pub(super) fn after<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(opening.len())?;
+    start.eq_ignore_ascii_case(opening).then_some(rest)
+}

@@ -26,7 +26,7 @@ impl Store {
             self.merge(old, &memory::FILE, merge_memory),
             self.merge(old, &usage::FILE, Usage::merge),
         ];
-        for name in old.names_in("sessions", ".json") {
+        for name in old.session_names() {
             let merge = |ours: &mut _, theirs| merge_session(ours, theirs, checkout);
             outcomes.push(self.merge(old, &JsonFile::of_session(&name), merge));
         }

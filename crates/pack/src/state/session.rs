@@ -225,17 +225,22 @@ impl Store {
         self.update_session(id, |state| state.park(cause, |_| true))
     }
 
+    /// The ids of the sessions that have a file. Of a very long id, this is the shortened form.
+    pub(crate) fn session_names(&self) -> Vec<String> {
+        self.names_in("sessions", ".json")
+    }
+
     /// Every session that can be read, with its id.
     pub(crate) fn sessions(&self) -> Vec<(String, SessionState)> {
         let read = |id: String| self.session(&id).ok().map(|session| (id, session));
-        self.names_in("sessions", ".json").into_iter().filter_map(read).collect()
+        self.session_names().into_iter().filter_map(read).collect()
     }
 
     /// Removes the files of sessions that never ended and have been silent for a day. One
     /// that cannot be read stays, and `pack status` names it.
     pub(crate) fn prune_sessions(&self) -> usize {
         let mut count = 0;
-        for id in self.names_in("sessions", ".json") {
+        for id in self.session_names() {
             let path = self.path(&JsonFile::<SessionState>::of_session(&id));
             let modified = path.metadata().and_then(|file| file.modified());
             let silence = modified.ok().and_then(|time| time.elapsed().ok()).unwrap_or_default();
