@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         render::json(&report)?
     } else {
         let layout = Layout { width: terminal_width(), is_verbose: args.verbose };
-        render::doctor::laid_out(&report, &discovery.places.home, layout)
+        render::doctor::text(&report, &discovery.places.home, layout)
     };
     render::print(&text)?;
     if super::fire::unloaded_plugin(&discovery, &configuration).is_some() {
@@ -92,7 +92,7 @@ fn run_live(args: &Args, discovery: &Discovery) -> anyhow::Result<ExitCode> {
         }
     };
     if args.json {
-        render::print(&render::json_value(&answer.json))?;
+        render::print(&render::json(&answer.json)?)?;
     } else {
         render::print(&printable(&answer.text))?;
     }

@@ -12,6 +12,7 @@ use hookrig_files::text::counted;
 
 use super::{HostFlag, current_folder, existing};
 use crate::render;
+use crate::render::lint::{json, text};
 
 /// Check settings files, hook files and plugins for mistakes
 ///
@@ -41,20 +42,17 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let cwd = current_folder()?;
     let report =
         if paths.is_empty() { lint_around(&cwd, &places) } else { lint::lint(&paths, &places) };
-    let show = if args.json { render::lint::json } else { render::lint::text };
-    render::print(&show(&report.findings, &cwd))?;
+    let findings = &report.findings;
+    render::print(&if args.json { json(findings, &cwd)? } else { text(findings, &cwd) })?;
 
-    let errors = report.findings.iter().filter(|it| it.severity == Severity::Error).count();
+    let errors = findings.iter().filter(|it| it.severity == Severity::Error).count();
+    let warnings = counted(findings.len() - errors, "warning");
     let files = counted(report.files.len(), "file");
-    render::remark(&match (report.files.len(), report.findings.len()) {
+    render::remark(&match (report.files.len(), findings.len()) {
         (0, _) => "Found no hook files. Name one, as in `hookrig lint ~/.claude/settings.json`."
             .to_owned(),
         (_, 0) => format!("No findings in {files}."),
-        (_, all) => format!(
-            "{} and {} in {files}.",
-            counted(errors, "error"),
-            counted(all - errors, "warning")
-        ),
+        _ => format!("{} and {warnings} in {files}.", counted(errors, "error")),
     });
     Ok(if errors == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

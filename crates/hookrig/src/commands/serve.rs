@@ -14,6 +14,7 @@ use hookrig_host::doctor::Report;
 
 use super::Agent;
 use crate::render;
+use crate::render::doctor::Layout;
 
 /// Be the engine of an agent's extension, over stdin and stdout
 #[derive(clap::Args)]
@@ -44,12 +45,13 @@ fn slash_command(words: &str, discovery: &Discovery, configuration: &Configurati
     let report = || Report::new(discovery, configuration);
     match words.split_whitespace().collect::<Vec<_>>()[..] {
         [] | ["doctor"] => {
-            render::without_colour(&render::doctor::text(&report(), &discovery.places.home))
+            let text = render::doctor::text(&report(), &discovery.places.home, Layout::default());
+            render::without_colour(&text)
         }
         ["doctor", "--json"] => render::json(&report()).unwrap_or_else(|error| error.to_string()),
         ["log"] => log(configuration, |entries, warnings| {
             let (entries, warnings) = render::log::latest(entries, warnings, super::log::SHOWN);
-            render::log::text(entries, warnings)
+            render::log::header() + &render::log::rows(entries, warnings, None)
         }),
         ["log", "--stats"] => {
             log(configuration, |entries, _| render::stats::text(&render::stats::costs(entries)))

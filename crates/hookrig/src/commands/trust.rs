@@ -17,8 +17,9 @@ use hookrig_host::discovery::Discovery;
 use hookrig_host::interface::approved;
 
 use super::Profile;
+use crate::render::page::Page;
 use crate::render::style::{DIM, HEADING, WARNING};
-use crate::render::{print, remark, shown_path};
+use crate::render::{print, remark};
 
 /// Review and approve the hooks and settings that a project declares
 ///
@@ -153,7 +154,8 @@ fn claims(configuration: &Configuration, name: &str) -> String {
     if configuration.claims.is_empty() {
         return format!("{name} declares nothing that needs approval.\n");
     }
-    let mut text = format!("{HEADING}{name}{HEADING:#} declares:\n");
+    let mut page = Page::new(&configuration.project_dir, &configuration.places.home, None);
+    page.line(format!("{HEADING}{name}{HEADING:#} declares:"));
     for claim in &configuration.claims {
         let mark = if claim.approved {
             format!("{DIM}approved{DIM:#}")
@@ -162,14 +164,10 @@ fn claims(configuration: &Configuration, name: &str) -> String {
         } else {
             format!("{WARNING}     new{WARNING:#}")
         };
-        let file = shown_path(
-            &claim.location.file,
-            &configuration.project_dir,
-            &configuration.places.home,
-        );
-        let _ = writeln!(text, "  {mark}  {claim}  {DIM}({file}:{}){DIM:#}", claim.location.line);
+        let place = page.place(&claim.location.file, claim.location.line);
+        page.line(format!("  {mark}  {claim}  {DIM}({place}){DIM:#}"));
     }
-    text
+    page.text
 }
 
 fn listing(trust: &Trust) -> String {

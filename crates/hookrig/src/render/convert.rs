@@ -1,6 +1,6 @@
 //! A conversion's report, for people.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write};
 use std::path::Path;
 
@@ -32,20 +32,14 @@ fn overview(text: &mut String, report: &Report) -> fmt::Result {
             || !matches!(found.disposition, Disposition::Copied | Disposition::Omitted)
     });
     let with = |disposition| {
-        some_of(
-            files
-                .clone()
-                .filter(move |found| found.disposition == disposition)
-                .map(|found| found.path.clone()),
-        )
+        let chosen = files.clone().filter(|found| found.disposition == disposition);
+        some_of(chosen.map(|found| found.path.clone()))
     };
     let activation = match report.activation {
         Activation::Enabled => "enabled: wherever OMP loads it",
         Activation::ProjectTrusted => "project-trusted: only in projects that the user trusts",
     };
-    let mut fields: Vec<_> = report.fields.iter().map(|field| field.name.clone()).collect();
-    fields.sort();
-    fields.dedup();
+    let fields: BTreeSet<_> = report.fields.iter().map(|field| field.name.clone()).collect();
     let bindings =
         report.bindings.iter().map(|one| format!("{} at {}", one.host, place(&one.place)));
     let rows = [
@@ -108,9 +102,9 @@ fn outcome(text: &mut String, report: &Report, written: Option<&Path>) -> fmt::R
     writeln!(text, "\nNothing was written. {next}.")
 }
 
-fn tally(fates: impl Iterator<Item = Disposition>) -> String {
+fn tally(dispositions: impl Iterator<Item = Disposition>) -> String {
     let mut counts: BTreeMap<Disposition, usize> = BTreeMap::new();
-    fates.for_each(|disposition| *counts.entry(disposition).or_default() += 1);
+    dispositions.for_each(|disposition| *counts.entry(disposition).or_default() += 1);
     let parts =
         counts.iter().map(|(disposition, count)| format!("{count} {disposition:?}").to_lowercase());
     if counts.is_empty() { "none".to_owned() } else { parts.collect::<Vec<_>>().join(", ") }

@@ -35,12 +35,12 @@ pub fn text(findings: &[Finding], cwd: &Path) -> String {
     text
 }
 
-pub fn json(findings: &[Finding], cwd: &Path) -> String {
+pub fn json(findings: &[Finding], cwd: &Path) -> serde_json::Result<String> {
     let describe = |Finding { rule, severity, location, message, remedy }: &Finding| {
         let (file, line) = (relative(&location.file, cwd), location.line);
         json!({"rule": rule, "severity": severity, "file": file, "line": line, "message": message, "remedy": remedy})
     };
-    super::json_value(&json!({"findings": findings.iter().map(describe).collect::<Vec<_>>()}))
+    super::json(&json!({"findings": findings.iter().map(describe).collect::<Vec<_>>()}))
 }
 
 fn relative(file: &Path, cwd: &Path) -> String {
@@ -71,11 +71,8 @@ fn one(finding: &Finding, path: &str, source: &str) -> String {
 fn excerpt(source: &str, span: &Range<usize>) -> Option<(String, Range<usize>)> {
     let before = source.get(..span.start)?.rsplit('\n').next()?;
     let rest = source.get(span.start..)?.lines().next()?;
-    let (marked, after) = rest.split_at_checked(if span.is_empty() {
-        rest.len()
-    } else {
-        span.len().min(rest.len())
-    })?;
+    let length = if span.is_empty() { rest.len() } else { span.len().min(rest.len()) };
+    let (marked, after) = rest.split_at_checked(length)?;
     let before = match before.char_indices().nth_back(SHOWN[0]) {
         Some((start, _)) => format!("…{}", &before[start..]),
         None => before.to_owned(),

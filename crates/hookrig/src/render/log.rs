@@ -31,11 +31,6 @@ pub fn latest<'a>(
     (entries, &warnings[old.max(warnings.len().saturating_sub(limit))..])
 }
 
-/// The header and the rows, for a reader whose width is not known.
-pub fn text(entries: &[Entry], warnings: &[Warning]) -> String {
-    header() + &rows(entries, warnings, None)
-}
-
 pub fn header() -> String {
     let (time, id, event, result, took) = ("TIME", "ID", "EVENT", "RESULT", "TOOK");
     format!(
@@ -53,14 +48,9 @@ pub fn rows(entries: &[Entry], warnings: &[Warning], width: Option<usize>) -> St
     };
     let warning_line = |warning: &Warning| {
         let (time, said) = (clock(warning.time_ms), one_line(&warning.text));
-        wrapped(
-            &format!(
-                "{DIM}{time}{DIM:#} {WARNING}warning{WARNING:#}   {:3} {said}",
-                one_line(&warning.host)
-            ),
-            INDENT,
-            width,
-        ) + "\n"
+        let host = one_line(&warning.host);
+        let line = format!("{DIM}{time}{DIM:#} {WARNING}warning{WARNING:#}   {host:3} {said}");
+        wrapped(&line, INDENT, width) + "\n"
     };
     let mut warnings = warnings.iter().peekable();
     let mut text = String::new();

@@ -1,13 +1,10 @@
 //! Permission rules for people: the doctor's section, and the lines of `fire`.
 
-use std::fmt::Write;
-use std::path::Path;
-
 use hookrig_files::text::{counted, one_line};
 use hookrig_host::doctor::RuleEntry;
 
-use super::shown_path;
-use super::style::{DIM, HEADING, WARNING};
+use super::page::Page;
+use super::style::{DIM, WARNING};
 
 /// People gather hundreds of allow rules, so those come last and are the ones left out.
 const RULES_SHOWN: usize = 30;
@@ -20,44 +17,38 @@ pub fn and_count(rules: &[RuleEntry]) -> String {
     }
 }
 
-/// The doctor's section. It is empty if no rule is declared.
-pub fn section(rules: &[RuleEntry], project: &Path, home: &Path, is_verbose: bool) -> String {
+/// The doctor's section. There is none if no rule is declared.
+pub fn section(page: &mut Page<'_>, rules: &[RuleEntry], is_verbose: bool) {
     if rules.is_empty() {
-        return String::new();
+        return;
     }
     let (mut holding, mut others): (Vec<_>, Vec<_>) =
         rules.iter().partition(|it| it.cause.is_none());
-    let mut text = format!("\n{HEADING}Permission rules{HEADING:#} ({})\n", holding.len());
+    page.heading("Permission rules", holding.len());
     holding.sort_by_key(|rule| std::cmp::Reverse(rule.behavior));
-    let shown = if is_verbose { holding.len() } else { RULES_SHOWN };
-    for rule in holding.iter().take(shown) {
-        let _ = writeln!(text, "  {}", line(rule, project, home));
+    let shown = if is_verbose { holding.len() } else { RULES_SHOWN.min(holding.len()) };
+    for rule in &holding[..shown] {
+        page.line(format!("  {}", described(page, rule)));
     }
-    if holding.len() > shown {
-        let _ = writeln!(
-            text,
-            "  {DIM}and {} more, which --verbose lists{DIM:#}",
-            holding.len() - shown
-        );
+    if let more @ 1.. = holding.len() - shown {
+        page.line(format!("  {DIM}and {more} more, which --verbose lists{DIM:#}"));
     }
     others.sort_by_key(|rule| &rule.reason);
     for alike in others.chunk_by(|left, right| left.reason == right.reason) {
-        let words =
-            |text: &Option<String>| one_line(text.as_deref().unwrap_or_default()).into_owned();
-        let (count, reason) = (counted(alike.len(), "rule"), words(&alike[0].reason));
-        let _ = writeln!(text, "  {WARNING}Not applied{WARNING:#} ({count}): {reason}");
+        let texts = [&alike[0].reason, &alike[0].remedy];
+        let [reason, remedy] = texts.map(|text| one_line(text.as_deref().unwrap_or_default()));
+        let count = counted(alike.len(), "rule");
+        page.line(format!("  {WARNING}Not applied{WARNING:#} ({count}): {reason}"));
         for rule in alike {
-            let _ = writeln!(text, "    {}", line(rule, project, home));
+            page.line(format!("    {}", described(page, rule)));
         }
-        let _ = writeln!(text, "    Remedy: {}", words(&alike[0].remedy));
+        page.line(format!("    Remedy: {remedy}"));
     }
-    text
 }
 
 /// A rule's list, its text and its place.
-pub fn line(rule: &RuleEntry, project: &Path, home: &Path) -> String {
+pub fn described(page: &Page<'_>, rule: &RuleEntry) -> String {
     let place = rule.file.as_ref().zip(rule.line);
-    let place = place
-        .map(|(file, line)| format!("  {DIM}({}:{line}){DIM:#}", shown_path(file, project, home)));
+    let place = place.map(|(file, line)| format!("  {DIM}({}){DIM:#}", page.place(file, line)));
     format!("{:5} {}{}", rule.behavior.name(), one_line(&rule.rule), place.unwrap_or_default())
 }

@@ -26,13 +26,11 @@ pub fn text(
     } else {
         format!("Once {host} loads hookrig")
     };
+    let applied = report.rules.iter().filter(|rule| rule.reason.is_none());
     let mut lines = vec![format!(
         "{when} in this folder, it will run {}, {} and {}.",
         counted(report.hooks.values().map(Vec::len).sum(), "hook"),
-        counted(
-            report.rules.iter().filter(|rule| rule.reason.is_none()).count(),
-            "permission rule"
-        ),
+        counted(applied.count(), "permission rule"),
         counted(configuration.plugins_in_use.len(), "plugin"),
     )];
     let mut reasons = BTreeMap::<_, usize>::new();

@@ -1,11 +1,9 @@
 //! The files of a new plugin.
 
-use hookrig_engine::load::MANIFEST;
-use hookrig_engine::load::PLUGIN_HOOKS;
+use hookrig_engine::load::{MANIFEST, PLUGIN_HOOKS};
 use serde_json::json;
 
 use crate::commands::test;
-use crate::render;
 
 macro_rules! template {
     ($name:literal) => {
@@ -78,7 +76,7 @@ pub fn files(language: Language, name: &str) -> Vec<(String, String)> {
     let command = format!("{interpreter} \"${{CLAUDE_PLUGIN_ROOT}}/{script}\"");
     let handler = json!({"type": "command", "command": command, "timeout": timeout});
     let hooks = json!({"hooks": {"UserPromptSubmit": [{"hooks": [handler]}]}});
-    let (manifest, hooks) = (render::json_value(&manifest), render::json_value(&hooks));
+    let (manifest, hooks) = (format!("{manifest:#}\n"), format!("{hooks:#}\n"));
     let mut files = vec![
         (MANIFEST.to_owned(), manifest.as_str()),
         (PLUGIN_HOOKS.to_owned(), hooks.as_str()),
