@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use hookrig_files::environment::{Environment, HostNames};
 use hookrig_host::bundle::Bundle;
 use hookrig_host::discovery::Discovery;
-use hookrig_host::serve::Discover;
 use hookrig_rules::shell::quote;
 
-use super::current_folder;
+use super::{current_folder, this_program};
 
 const PROFILE_HELP: &str =
     "The OMP profile, as in `omp --profile` [default: $OMP_PROFILE, or the default profile]";
@@ -37,13 +36,6 @@ impl Agent {
         }
     }
 
-    pub fn discover_inside(self) -> Discover {
-        match self {
-            Self::Omp => hookrig_omp::discover_inside,
-            Self::Pi => hookrig_pi::discover,
-        }
-    }
-
     /// What it would load if it were started in `start`.
     pub fn discover(self, start: &Path, profile: Option<&str>) -> anyhow::Result<Discovery> {
         let environment = Environment::of_this_process();
@@ -58,7 +50,7 @@ impl Agent {
     }
 
     /// pi where hookrig is installed in pi alone, or is in neither agent and only pi is on the PATH.
-    fn default_here() -> Self {
+    pub fn default_here() -> Self {
         match (Self::Omp.has_hookrig(), Self::Pi.has_hookrig()) {
             (false, true) => Self::Pi,
             (false, false) if Self::Pi.is_on_path() && !Self::Omp.is_on_path() => Self::Pi,
@@ -84,8 +76,6 @@ pub struct HostFlag {
 }
 
 impl HostFlag {
-    pub const NONE: Self = Self { host: None };
-
     pub fn agent(&self) -> Agent {
         self.host.unwrap_or_else(Agent::default_here)
     }
@@ -112,8 +102,7 @@ impl Profile {
     }
 
     pub fn own_discovery_in(&self, start: &Path) -> anyhow::Result<Discovery> {
-        let binary = std::env::current_exe().context("cannot find this program's own file")?;
-        let bundle = Bundle::around(&binary)?.map(Arc::new);
+        let bundle = Bundle::around(&this_program()?)?.map(Arc::new);
         Ok(self.discover(start, bundle.as_ref().map(|_| Agent::Omp))?.only(bundle))
     }
 

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use hookrig_convert::report::Status;
 use hookrig_convert::{self as convert, Conversion, Request};
 use hookrig_files::environment::{Environment, Places};
 
-use super::{Profile, named};
+use super::{Profile, named, this_program};
 use crate::render;
 
 /// Turn a plugin or a settings file into a standalone OMP extension
@@ -105,7 +105,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         },
         approximate: args.approximate,
         skip_unsupported: args.skip_unsupported,
-        engine: std::env::current_exe().context("cannot find this program's own file")?,
+        engine: this_program()?,
         binaries: args.binary,
     };
     let conversion = Conversion::plan(&request, &Places::new(&Environment::of_this_process())?)?;

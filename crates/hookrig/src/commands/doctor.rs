@@ -91,11 +91,8 @@ fn run_live(args: &Args, discovery: &Discovery) -> anyhow::Result<ExitCode> {
             return Ok(ExitCode::FAILURE);
         }
     };
-    if args.json {
-        render::print(&render::json(&answer.json)?)?;
-    } else {
-        render::print(&printable(&answer.text))?;
-    }
+    let text = if args.json { render::json(&answer.json)? } else { printable(&answer.text).into() };
+    render::print(&text)?;
     let lacking = answer.lacking();
     for message in &lacking {
         render::error(&anyhow::anyhow!("a guard may not hold: {message}"));

@@ -4,15 +4,14 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
 use hookrig_files::finding::Severity;
 use hookrig_files::text::one_line;
 use hookrig_host::adoption::Outcome;
 use hookrig_host::discovery::Discovery;
 use hookrig_host::doctor::{Report, live};
 
-use super::{Agent, AgentArgument};
-use crate::render::{self, print};
+use super::{Agent, AgentArgument, confirm, this_program};
+use crate::render::{self, print_line};
 
 const LIVE_CHECK_LIMIT: Duration = Duration::from_secs(45);
 
@@ -41,9 +40,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let discovery = args.agent.discovery()?;
-    let binary = std::env::current_exe().context("cannot find this program's own file")?;
-    let folder = discovery.host.install(&binary).map_err(anyhow::Error::from_boxed)?;
-    print(&format!("Installed in {}\n", one_line(&folder.to_string_lossy())))?;
+    let folder = discovery.host.install(&this_program()?).map_err(anyhow::Error::from_boxed)?;
+    print_line(&format!("Installed in {}", folder.display()))?;
     if args.agent.is_unnamed() && Agent::Pi.has_hookrig() {
         eprintln!("pi has its own copy of hookrig: `hookrig install pi` renews it.");
     } else if args.agent.is_unnamed() && Agent::Pi.is_on_path() {
@@ -55,7 +53,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     if args.adopt || (at_terminal && user_wants_adoption(&discovery)?) {
         let outcome = discovery.host.adopt(&discovery.load().project_dir);
         if outcome.as_ref().is_ok_and(|it| it.made.is_empty() && it.failed.is_empty()) {
-            print("Nothing more to adopt\n")?;
+            print_line("Nothing more to adopt")?;
         }
         code = print_changes(outcome)?;
     }
@@ -75,7 +73,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
 pub(super) fn print_changes(outcome: Outcome) -> anyhow::Result<ExitCode> {
     let changes = outcome.map_err(anyhow::Error::from_boxed)?;
     for sentence in &changes.made {
-        print(&format!("{}\n", one_line(sentence)))?;
+        print_line(sentence)?;
     }
     for why in &changes.failed {
         render::error(&anyhow::anyhow!("{why}"));
@@ -93,10 +91,7 @@ fn user_wants_adoption(discovery: &Discovery) -> io::Result<bool> {
     }
     let host = discovery.host.name();
     eprintln!("{host} can use more of your Claude Code set-up: {}.", names.join(", "));
-    eprint!("Adopt these too? `hookrig uninstall` undoes it. [y/N] ");
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(confirm("Adopt these too? `hookrig uninstall` undoes it.")? == Some(true))
 }
 
 /// Starts the agent in an empty folder, since in this one it would load the project's own
@@ -106,10 +101,8 @@ fn passes_live_check(discovery: &Discovery) -> bool {
     render::remark(&format!("Starting {host} once to check; no model is called."));
     let check = || -> Result<live::Answer, live::LiveError> {
         let empty = tempfile::Builder::new().prefix("hookrig-check-").tempdir()?;
-        live::ask(
-            &Discovery { start: empty.path().to_owned(), ..discovery.clone() },
-            LIVE_CHECK_LIMIT,
-        )
+        let in_empty = Discovery { start: empty.path().to_owned(), ..discovery.clone() };
+        live::ask(&in_empty, LIVE_CHECK_LIMIT)
     };
     match check() {
         Ok(answer) => {

@@ -11,7 +11,7 @@ use hookrig_engine::script_name::script_called;
 use hookrig_files::text::{counted, printable_json};
 use hookrig_protocol::Event;
 
-use super::{HostFlag, current_folder, event_parser};
+use super::{Agent, current_folder, event_parser};
 use crate::render;
 
 /// How many runs are shown unless the user says.
@@ -90,7 +90,7 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let discovery = HostFlag::NONE.agent().discover(&current_folder()?, None)?;
+    let discovery = Agent::default_here().discover(&current_folder()?, None)?;
     let state = &discovery.places.state;
     if args.clear {
         journal::clear(state).context("cannot delete the log")?;

@@ -19,6 +19,7 @@ pub mod test;
 pub mod trust;
 pub mod uninstall;
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -30,6 +31,21 @@ use self::agent::{Agent, AgentArgument, HostFlag, Profile};
 
 fn current_folder() -> anyhow::Result<PathBuf> {
     std::env::current_dir().context("cannot tell the current folder")
+}
+
+fn this_program() -> anyhow::Result<PathBuf> {
+    std::env::current_exe().context("cannot find this program's own file")
+}
+
+/// Asks a question to which no is the default. `None` means that there is nobody to ask.
+fn confirm(question: &str) -> io::Result<Option<bool>> {
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 && !io::stdin().is_terminal() {
+        eprintln!();
+        return Ok(None);
+    }
+    Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
 }
 
 /// A path that the user gave, made absolute. A file keeps its own name if it is a link, since

@@ -11,6 +11,7 @@ use hookrig_files::environment::Environment;
 use hookrig_host::bundle::Bundle;
 use hookrig_host::discovery::Discovery;
 use hookrig_host::doctor::Report;
+use hookrig_host::serve::serve;
 
 use super::Agent;
 use crate::render;
@@ -30,14 +31,12 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let converted = args.converted.as_deref().map(Bundle::open).transpose()?.map(Arc::new);
     let input = io::BufReader::with_capacity(256 * 1024, io::stdin());
-    hookrig_host::serve::serve(
-        input,
-        io::stdout(),
-        Environment::of_this_process(),
-        args.host.discover_inside(),
-        slash_command,
-        converted,
-    );
+    let discover = match args.host {
+        Agent::Omp => hookrig_omp::discover_inside,
+        Agent::Pi => hookrig_pi::discover,
+    };
+    let environment = Environment::of_this_process();
+    serve(input, io::stdout(), environment, discover, slash_command, converted);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::disabled::Disabled;
 use hookrig_engine::hook::Level;
 use hookrig_engine::permissions::RuleSource;
 use hookrig_files::store::Stored;
-use hookrig_files::text::{counted, one_line};
+use hookrig_files::text::counted;
 
 use super::Profile;
 use super::named::{self, is_called};
-use crate::render::print;
+use crate::render::print_line;
 
 /// Switch off one hook, a plugin's, or permission rules in OMP and pi, without editing their files
 #[derive(clap::Args)]
@@ -42,15 +42,10 @@ Examples:
   hookrig enable guard.sh
   hookrig enable superpowers
   hookrig enable --rules")]
+#[command(mut_arg("rules", |rules| rules.help("Apply permission rules again")))]
 pub struct EnableArgs {
-    /// A hook's id, a script's name or a plugin's name
-    #[arg(required_unless_present = "rules")]
-    name: Option<String>,
-    /// Apply permission rules again
-    #[arg(long, conflicts_with = "name")]
-    rules: bool,
     #[command(flatten)]
-    profile: Profile,
+    undone: DisableArgs,
 }
 
 pub fn disable(args: &DisableArgs) -> anyhow::Result<ExitCode> {
@@ -77,13 +72,13 @@ pub fn disable(args: &DisableArgs) -> anyhow::Result<ExitCode> {
                 hooks.iter().map(|hook| format!("the {} hook {}", hook.event, hook.label()));
             names.collect::<Vec<_>>().join(" and ")
         }
-        None => bail!("no hook or plugin here is called {name:?}; `hookrig doctor` lists them"),
+        None => return Err(unknown(name)),
     };
-    print(&format!("Disabled {}.\n", one_line(&what)))?;
+    print_line(&format!("Disabled {what}."))?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn enable(args: &EnableArgs) -> anyhow::Result<ExitCode> {
+pub fn enable(EnableArgs { undone: args }: &EnableArgs) -> anyhow::Result<ExitCode> {
     let configuration = args.profile.discovery()?.load();
     let Some(name) = args.name.as_deref() else { return switch_rules(&configuration, false) };
     let plugins = plugin_ids(&configuration, name);
@@ -97,13 +92,10 @@ pub fn enable(args: &EnableArgs) -> anyhow::Result<ExitCode> {
         count > disabled.hooks.len() + disabled.plugins.len()
     })?;
     if !was_disabled && plugins.is_empty() && hooks.is_empty() {
-        bail!("no hook or plugin here is called {name:?}; `hookrig doctor` lists them");
+        return Err(unknown(name));
     }
-    print(&format!(
-        "{} {}.\n",
-        one_line(name),
-        if was_disabled { "is enabled again" } else { "was not disabled" }
-    ))?;
+    let outcome = if was_disabled { "is enabled again" } else { "was not disabled" };
+    print_line(&format!("{name} {outcome}."))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -113,16 +105,20 @@ fn switch_rules(configuration: &Configuration, off: bool) -> anyhow::Result<Exit
     let declared = configuration.permissions.declared.iter();
     let managed =
         declared.filter(|it| matches!(it.source, RuleSource::Settings(_, Level::Policy))).count();
-    print(&match (off, was_off) {
+    print_line(&match (off, was_off) {
         (true, _) if managed > 0 => format!(
-            "Disabled permission rules in every project, except {}.\n",
+            "Disabled permission rules in every project, except {}.",
             counted(managed, "managed rule")
         ),
-        (true, _) => "Disabled permission rules in every project.\n".to_owned(),
-        (false, true) => "Permission rules are enabled again.\n".to_owned(),
-        (false, false) => "Permission rules were not disabled.\n".to_owned(),
+        (true, _) => "Disabled permission rules in every project.".to_owned(),
+        (false, true) => "Permission rules are enabled again.".to_owned(),
+        (false, false) => "Permission rules were not disabled.".to_owned(),
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn unknown(name: &str) -> anyhow::Error {
+    anyhow!("no hook or plugin here is called {name:?}; `hookrig doctor` lists them")
 }
 
 fn plugin_ids(configuration: &Configuration, name: &str) -> BTreeSet<String> {

@@ -1,11 +1,10 @@
 //! `hookrig trust`.
 
 use std::fmt::Write;
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::definitions::Definitions;
 use hookrig_engine::trust::Trust;
@@ -16,10 +15,10 @@ use hookrig_files::text::{counted, one_line};
 use hookrig_host::discovery::Discovery;
 use hookrig_host::interface::approved;
 
-use super::Profile;
+use super::{Profile, confirm};
 use crate::render::page::Page;
 use crate::render::style::{DIM, HEADING, WARNING};
-use crate::render::{print, remark};
+use crate::render::{self, print, print_line, remark};
 
 /// Review and approve the hooks and settings that a project declares
 ///
@@ -81,12 +80,10 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let shared_with = configuration.worktrees.counterparts(project);
     if !shared_with.is_empty() && !configuration.claims.is_empty() {
         let folders: Vec<_> = shared_with.iter().map(|folder| folder.to_string_lossy()).collect();
-        let folders = one_line(&folders.join(", ")).into_owned();
-        print(&format!(
-            "It shares its approvals with the repository's other worktrees: {folders}\n"
-        ))?;
+        let sharing = "It shares its approvals with the repository's other worktrees";
+        print_line(&format!("{sharing}: {}", folders.join(", ")))?;
     }
-    crate::render::doctor::remark(&discovery.loading_warnings(), &discovery);
+    render::doctor::remark(&discovery.loading_warnings(), &discovery);
     // `--yes` trusts even a project that declares nothing, for converted extensions that ask.
     let is_first_trust =
         args.yes && shared_with.iter().chain([project]).all(|folder| trust.grant(folder).is_none());
@@ -98,7 +95,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     } else {
         "Trust these?"
     };
-    if !args.yes && !confirm(question)? {
+    let nobody = "there is nobody to ask; pass --yes to approve what is listed";
+    if !args.yes && !confirm(question)?.context(nobody)? {
         eprintln!("Nothing was approved.");
         return Ok(ExitCode::FAILURE);
     }
@@ -106,10 +104,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     Trust::update(state, |trust| trust.approve(project, &pending).always |= args.always)?;
     // A load records the definitions of the hooks that are now approved.
     approved::record(&discovery, &discovery.load());
-    print(&format!(
-        "Trusted {name}{}.\n",
-        if args.always { ", with its future changes" } else { "" }
-    ))?;
+    let scope = if args.always { ", with its future changes" } else { "" };
+    print_line(&format!("Trusted {name}{scope}."))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -126,19 +122,18 @@ fn revoke(
         let all = here.iter().flat_map(|folder| worktrees.counterparts(folder)).chain(here.clone());
         (all.filter(|folder| trust.revoke(folder)).count() > 0, trust.clone())
     })?;
-    let name = one_line(&project.to_string_lossy()).into_owned();
     if revoked {
         let mut folders = worktrees.counterparts(project);
         folders.retain(|folder| folder.exists());
         for folder in std::iter::once(project).chain(folders.iter().map(PathBuf::as_path)) {
-            print(&format!("{} is no longer trusted.\n", one_line(&folder.to_string_lossy())))?;
+            print_line(&format!("{} is no longer trusted.", folder.display()))?;
         }
         approved::forget(state, |folder| trust.grant(folder).is_none());
         if let Err(error) = Definitions::update(state, |definitions| definitions.prune(&trust)) {
             remark(&error.to_string());
         }
     } else {
-        print(&format!("{name} was not trusted.\n"))?;
+        print_line(&format!("{} was not trusted.", project.display()))?;
     }
     let mut above = project.ancestors().skip(1).flat_map(|folder| {
         std::iter::once(folder.to_owned()).chain(worktrees.counterparts(folder))
@@ -171,35 +166,18 @@ fn claims(configuration: &Configuration, name: &str) -> String {
 }
 
 fn listing(trust: &Trust) -> String {
-    trust.projects.iter().fold(String::new(), |mut text, (project, grant)| {
-        let counts = format!(
-            "{}, {}",
-            counted(grant.hooks.len(), "hook"),
-            counted(grant.settings.len(), "setting")
-        );
-        let _ = writeln!(
-            text,
-            "{}\t{}",
-            one_line(project),
-            if grant.always { "always" } else { &counts }
-        );
-        let folder = Path::new(project);
+    let mut text = String::new();
+    for (project, grant) in &trust.projects {
+        let (folder, name) = (Path::new(project), one_line(project));
+        let hooks = counted(grant.hooks.len(), "hook");
+        let counts = format!("{hooks}, {}", counted(grant.settings.len(), "setting"));
+        let _ = writeln!(text, "{name}\t{}", if grant.always { "always" } else { &counts });
         for other in Worktrees::around(folder).counterparts(folder) {
             if other.exists() && trust.grant(&other).is_none() {
-                let (other, project) = (other.to_string_lossy(), one_line(project));
-                let _ = writeln!(text, "{}\tshares the approvals of {project}", one_line(&other));
+                let other = other.to_string_lossy();
+                let _ = writeln!(text, "{}\tshares the approvals of {name}", one_line(&other));
             }
         }
-        text
-    })
-}
-
-fn confirm(question: &str) -> anyhow::Result<bool> {
-    eprint!("{question} [y/N] ");
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 && !io::stdin().is_terminal() {
-        eprintln!();
-        bail!("there is nobody to ask; pass --yes to approve what is listed");
     }
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    text
 }

@@ -2,11 +2,10 @@
 
 use std::process::ExitCode;
 
-use hookrig_files::text::one_line;
 use hookrig_host::host::Uninstalled;
 
 use super::{Agent, AgentArgument};
-use crate::render::print;
+use crate::render::print_line;
 
 /// Remove hookrig's extension from OMP or pi, and undo `install --adopt`
 ///
@@ -28,7 +27,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let Uninstalled { folder, existed, other_copy } =
         host.uninstall().map_err(anyhow::Error::from_boxed)?;
     let outcome = if existed { "Removed" } else { "Nothing to remove at" };
-    print(&format!("{outcome} {}\n", one_line(&folder.to_string_lossy())))?;
+    print_line(&format!("{outcome} {}", folder.display()))?;
     if let Some(advice) = other_copy {
         eprintln!("{advice}");
     }

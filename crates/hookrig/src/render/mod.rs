@@ -15,7 +15,7 @@ pub mod summary;
 use std::io::{self, Write};
 
 use hookrig_files::finding::Severity;
-use hookrig_files::text::{printable, printable_json};
+use hookrig_files::text::{one_line, printable, printable_json};
 
 use self::style::{ERROR, WARNING};
 
@@ -25,6 +25,11 @@ pub fn print(text: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
+}
+
+/// Prints one line of a result, whatever characters the names in it hold.
+pub fn print_line(text: &str) -> io::Result<()> {
+    print(&format!("{}\n", one_line(text)))
 }
 
 /// Prints what is not the result, on stderr.

@@ -35,11 +35,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let files = templates::files(args.lang, &name);
     for (path, _) in &files {
         let path = args.dir.join(path);
-        ensure!(
-            path.symlink_metadata().is_err(),
-            "{} already exists; choose another folder",
-            path.display()
-        );
+        let is_free = path.symlink_metadata().is_err();
+        ensure!(is_free, "{} already exists; choose another folder", path.display());
     }
     for (path, text) in &files {
         let path = args.dir.join(path);

@@ -30,7 +30,9 @@ pub fn run(
     let environment = Environment::of_this_process();
     let run_in = |shell| {
         let shell = Interpreter::find(shell, &environment, &BTreeMap::new())?;
-        run_in(shell, line, folder, timeout, is_wanted)
+        let mut command = Command::new(shell.program);
+        command.args(shell.flags).arg(line).current_dir(folder).env("NO_COLOR", "1");
+        run_capturing(command, timeout, is_wanted)
     };
     let outcome = run_in(Shell::Bash).or_else(|_| run_in(Shell::Sh));
     let is_not_found = matches!(outcome, Ok((Ending::Exited(127), _)) | Err(_));
@@ -48,10 +50,8 @@ pub fn run(
 }
 
 /// Both streams share one pipe, which keeps their lines in order.
-fn run_in(
-    shell: Interpreter,
-    line: &str,
-    folder: &Path,
+fn run_capturing(
+    mut command: Command,
     timeout: Duration,
     is_wanted: &dyn Fn() -> bool,
 ) -> io::Result<(Ending, String)> {
@@ -68,8 +68,6 @@ fn run_in(
         }
         closed.send(())
     });
-    let mut command = Command::new(shell.program);
-    command.args(shell.flags).arg(line).current_dir(folder).env("NO_COLOR", "1");
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let ending = run_in_foreground(&mut command, timeout, is_wanted)?;
     // The command holds our copies of the pipe's writing end.

@@ -17,18 +17,13 @@ impl Script {
     /// `root` is the plugin's folder according to the agent.
     pub fn locate(target: &Path, root: Option<&Path>) -> Option<Self> {
         let path = std::path::absolute(target).ok()?;
+        let around = root.filter(|root| path.starts_with(root));
         if path.is_file() {
             let declaring = path.ancestors().find(|folder| folder.join(PLUGIN_HOOKS).is_file());
-            let root = root
-                .filter(|root| path.starts_with(root))
-                .or(declaring)
-                .or(root)
-                .map(Path::to_owned);
+            let root = around.or(declaring).or(root).map(Path::to_owned);
             return Some(Self { path, root, has_moved: false });
         }
-        let stale = root
-            .filter(|root| path.starts_with(root))
-            .or_else(|| path.ancestors().find(|folder| release(folder).is_some()))?;
+        let stale = around.or_else(|| path.ancestors().find(|folder| release(folder).is_some()))?;
         // Beside a plugin that is not in a cache lie other plugins, whose scripts must not run.
         let is_version = |folder: &Path| release(folder).is_some() || is_commit(folder);
         let inside = path.strip_prefix(stale).ok().filter(|_| is_version(stale))?;

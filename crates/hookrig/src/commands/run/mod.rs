@@ -49,10 +49,8 @@ pub fn run(Args { words }: &Args) -> ExitCode {
         // Windows has wider codes, and no failure may be cut down to a 0 or a 2.
         Ok(code) => ExitCode::from(u8::try_from(code).unwrap_or(1)),
         Err(cause) => {
-            eprintln!(
-                "hookrig run: {} {cause}; the event goes ahead",
-                one_line(&target.to_string_lossy())
-            );
+            let script = target.to_string_lossy();
+            eprintln!("hookrig run: {} {cause}; the event goes ahead", one_line(&script));
             ExitCode::SUCCESS
         }
     }

@@ -1,7 +1,7 @@
 //! The `timeout` that a plugin's `hooks.json` gives a script.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use hookrig_engine::load::PLUGIN_HOOKS;
@@ -30,24 +30,17 @@ pub fn declared(script: &Script, arguments: &[OsString]) -> Option<Duration> {
     let groups = file["hooks"].as_object()?.values().filter_map(Value::as_array).flatten();
     let handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
     let real = real_path(&script.path).ok()?;
-    let names_script = |word: &String| {
-        [Path::new(""), root]
-            .iter()
-            .any(|base| real_path(base.join(word)).is_ok_and(|path| path == real))
-    };
+    let is_script = |path: PathBuf| real_path(path).is_ok_and(|path| path == real);
+    let names_script = |word: &String| is_script(word.into()) || is_script(root.join(word));
     let fit = |handler: &Value| {
-        let timeout = handler["timeout"]
-            .as_f64()
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let commands = commands(handler, &root.to_string_lossy());
         let after_script = commands
             .iter()
             .find_map(|words| Some(&words[words.iter().position(names_script)? + 1..]))?;
         let has_these_arguments = after_script.iter().map(String::as_str).eq(arguments);
-        Some((
-            has_these_arguments,
-            timeout.filter(|timeout| !timeout.is_zero()).unwrap_or(Duration::MAX),
-        ))
+        let seconds = handler["timeout"].as_f64().unwrap_or(0.0);
+        let timeout = Duration::try_from_secs_f64(seconds).ok().filter(|it| !it.is_zero());
+        Some((has_these_arguments, timeout.unwrap_or(Duration::MAX)))
     };
     handlers.filter_map(fit).max().map(|(_, timeout)| timeout)
 }
@@ -56,13 +49,8 @@ pub fn declared(script: &Script, arguments: &[OsString]) -> Option<Duration> {
 fn commands(handler: &Value, root: &str) -> Vec<Vec<String>> {
     if let Some(arguments) = handler["args"].as_array() {
         let placeholder = format!("${{{ROOT_VARIABLE}}}");
-        return vec![
-            arguments
-                .iter()
-                .filter_map(Value::as_str)
-                .map(|word| word.replace(&placeholder, root))
-                .collect(),
-        ];
+        let words = arguments.iter().filter_map(Value::as_str);
+        return vec![words.map(|word| word.replace(&placeholder, root)).collect()];
     }
     let line = hookrig_rules::shell::parse(handler["command"].as_str().unwrap_or_default());
     let value = |word: &hookrig_rules::shell::Word| {

@@ -95,11 +95,8 @@ impl Expectation {
     pub fn misses(&self, report: &Report, outcome: &Outcome) -> Vec<String> {
         let mut misses = Vec::new();
         if let Some(wanted) = self.decision.filter(|wanted| *wanted != outcome.decision) {
-            misses.push(format!(
-                "expected the decision {}, and got {}",
-                wanted.name(),
-                outcome.decision.name()
-            ));
+            let (wanted, found) = (wanted.name(), outcome.decision.name());
+            misses.push(format!("expected the decision {wanted}, and got {found}"));
         }
         for (name, wanted, found) in [
             ("reason", &self.reason, outcome.reason.as_slice()),
@@ -116,7 +113,7 @@ impl Expectation {
                 misses.push(format!("expected the updated {field} {wanted}, and got {found}"));
             }
         }
-        let troubles = report.hooks.iter().filter_map(|trial| match trial.status {
+        let troubles = report.hooks.iter().filter_map(|hook| match hook.status {
             Status::Ran { trouble, .. } => Some(trouble),
             _ => None,
         });
@@ -130,10 +127,8 @@ impl Expectation {
             }));
         }
         // `sh` exits with 2 when its script is missing, which would pass for a block.
-        let errors = report
-            .findings
-            .iter()
-            .filter(|it| it.severity == Severity::Error && it.rule != INVALID_RULE);
+        let errors = report.findings.iter().filter(|it| it.severity == Severity::Error);
+        let errors = errors.filter(|it| it.rule != INVALID_RULE);
         misses.extend(errors.map(|error| format!("a hook cannot work: {}", error.message)));
         // Otherwise a test that expects no decision would pass with no hook at all.
         let has_rules = report.event == Event::PreToolUse && report.rules_loaded > 0;

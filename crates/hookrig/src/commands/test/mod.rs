@@ -81,7 +81,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
 
-    let bench = Bench {
+    let runner = Runner {
         discovery: agent.discover(folder, (agent == Agent::Omp).then_some("default"))?,
         configuration,
         environment,
@@ -90,7 +90,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut failures = 0;
     for test in &file.tests {
         let context = || format!("in the test {:?}", test.name);
-        failures += usize::from(!bench.passes(test).with_context(context)?);
+        failures += usize::from(!runner.passes(test).with_context(context)?);
     }
     let tests = counted(file.tests.len(), "test");
     print(&format!("\n{tests}: {} passed, {failures} failed\n", file.tests.len() - failures))?;
@@ -118,24 +118,20 @@ fn targets(file: &TestFile, folder: &Path, places: &Places) -> anyhow::Result<Ve
     Ok(targets)
 }
 
-struct Bench {
+struct Runner {
     discovery: Discovery,
     configuration: Arc<Configuration>,
     environment: Arc<Environment>,
     cancel: Cancel,
 }
 
-impl Bench {
+impl Runner {
     /// Prints the test's line, and for a failure all that `hookrig fire` would.
     fn passes(&self, test: &Test) -> anyhow::Result<bool> {
         let Configuration { project_dir, places, .. } = &*self.configuration;
         let sample = test.given.sample(test.event, test.input.clone())?;
-        let simulation = Simulation::of_sample(
-            &self.discovery,
-            Arc::clone(&self.configuration),
-            &sample,
-            project_dir,
-        )?;
+        let hooks = Arc::clone(&self.configuration);
+        let simulation = Simulation::of_sample(&self.discovery, hooks, &sample, project_dir)?;
         let report = simulation.run(&self.environment, &self.cancel);
         let outcome = report.outcome.as_ref().filter(|_| !self.cancel.is_cancelled());
         let misses = test.expect.misses(&report, outcome.context("interrupted")?);
@@ -143,9 +139,9 @@ impl Bench {
         let name = one_line(&test.name);
         if misses.is_empty() {
             print(&format!("{GOOD}ok{GOOD:#}      {name}\n"))?;
-            for trial in &report.hooks {
+            for one in &report.hooks {
                 if let (Status::Skipped { why, .. }, "prompt" | "agent" | "mcp_tool") =
-                    (&trial.status, trial.hook.kind)
+                    (&one.status, one.hook.kind)
                 {
                     render::remark(&format!("        A hook was left out: {why}."));
                 }
