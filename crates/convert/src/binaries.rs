@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::{ConvertError, Request, failed, refused};
+use anyhow::{Context, Result, ensure};
 use hookrig_host::package::platform;
+
+use super::{Request, cannot};
 
 /// As JavaScript's `${process.platform}-${process.arch}` spells them.
 const PLATFORMS: [&str; 6] =
@@ -14,28 +16,24 @@ const PLATFORMS: [&str; 6] =
 const HEADER_LENGTH: u64 = 4096;
 
 /// Files by platform. One that was given replaces this program's own.
-pub fn choose(request: &Request) -> Result<BTreeMap<String, PathBuf>, ConvertError> {
+pub fn choose(request: &Request) -> Result<BTreeMap<String, PathBuf>> {
     let mut binaries = BTreeMap::new();
     for (name, file) in &request.binaries {
-        if !PLATFORMS.contains(&name.as_str()) {
-            return refused(format!("{name:?} is not a platform; use {}", PLATFORMS.join(", ")));
-        }
-        if !is_for(name, &header(file)?) {
-            return refused(format!("{} is not a program for {name}", file.display()));
-        }
-        if binaries.insert(name.clone(), file.clone()).is_some() {
-            return refused(format!("--binary names {name} twice"));
-        }
+        let is_known = PLATFORMS.contains(&name.as_str());
+        ensure!(is_known, "{name:?} is not a platform; use {}", PLATFORMS.join(", "));
+        let header = header(file).with_context(cannot("read", file))?;
+        ensure!(is_for(name, &header), "{} is not a program for {name}", file.display());
+        let earlier = binaries.insert(name.clone(), file.clone());
+        ensure!(earlier.is_none(), "--binary names {name} twice");
     }
     binaries.entry(platform()).or_insert_with(|| request.engine.clone());
     Ok(binaries)
 }
 
-fn header(file: &Path) -> Result<Vec<u8>, ConvertError> {
+fn header(file: &Path) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
-    if file.metadata().map_err(failed("read", file))?.is_file() {
-        let read = File::open(file).and_then(|f| f.take(HEADER_LENGTH).read_to_end(&mut header));
-        read.map_err(failed("read", file))?;
+    if file.metadata()?.is_file() {
+        File::open(file)?.take(HEADER_LENGTH).read_to_end(&mut header)?;
     }
     Ok(header)
 }

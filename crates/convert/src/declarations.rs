@@ -9,12 +9,12 @@ use hookrig_engine::handler::{Action, TYPES};
 use hookrig_engine::hook::{Cause, Hook, Obstacle, Scope};
 use hookrig_files::disk::canonical;
 use hookrig_files::finding::{self, Finding};
-use hookrig_protocol::Event;
-
-use super::report::{Declaration, Disposition, Place, Report, Severity};
 use hookrig_host::doctor::HookEntry;
 use hookrig_host::host::Support;
 use hookrig_omp::{never_matches, support};
+use hookrig_protocol::Event;
+
+use super::report::{Declaration, Disposition, Place, Report, Severity};
 
 /// The loader's rules for a well-formed declaration that cannot run.
 const UNSUPPORTED_RULES: [&str; 4] =
@@ -32,7 +32,7 @@ pub fn take_hooks(
         let (disposition, reason) =
             if let Some((rule, obstacle)) = unsupported(hook, report.approximate) {
                 let Obstacle { reason, remedy, .. } = obstacle;
-                report.add_problem(Severity::Unsupported, rule, place.clone(), &reason, remedy);
+                report.add_problem(Severity::Unsupported, rule, &place, &reason, &remedy);
                 (Disposition::Unsupported, Some(reason))
             } else {
                 taken.push(Arc::clone(hook));
@@ -60,7 +60,7 @@ fn unsupported(hook: &Hook, approximate: bool) -> Option<(&'static str, Obstacle
             return Some(("scoped-hook", Obstacle::new(Cause::Unsupported, reason, remedy)));
         }
     }
-    if hook.event == hookrig_protocol::Event::PreSkillShellCommand {
+    if hook.event == Event::PreSkillShellCommand {
         let reason = "an extension runs no shell line of a command or a skill, so this never fires";
         let remedy = "Use this hook through `hookrig install`";
         return Some(("unsupported-event", Obstacle::new(Cause::Unsupported, reason, remedy)));
@@ -80,9 +80,7 @@ fn converted(
     place: &Place,
     report: &mut Report,
 ) -> (Disposition, Option<String>) {
-    let mut warn = |rule, message: &str, remedy: &str| {
-        report.add_problem(Severity::Warning, rule, place.clone(), message, remedy);
-    };
+    let mut warn = |rule, message: &str, remedy: &str| report.warn(rule, place, message, remedy);
     if let Some(Obstacle { reason, remedy, .. }) = &hook.obstacle {
         // The loader's own words name this machine's path.
         let is_all = configuration.settings.disabled_at.is_some();
@@ -129,7 +127,7 @@ pub fn list_faults(configuration: &Configuration, root: &Path, report: &mut Repo
         let severity = severity(finding, &lost, root);
         let message = finding.message.replace(&format!("{}/", root.display()), "");
         let place = Place::of(&finding.location, root);
-        report.add_problem(severity, finding.rule, place, &message, &finding.remedy);
+        report.add_problem(severity, finding.rule, &place, &message, &finding.remedy);
         let disposition = match severity {
             _ if is_markdown(&finding.location.file) => continue,
             Severity::Warning => continue,

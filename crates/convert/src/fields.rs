@@ -8,11 +8,11 @@ use hookrig_engine::load::MANIFEST;
 use hookrig_engine::permissions::Behavior;
 use hookrig_files::disk::Files;
 use hookrig_files::document::{Document, Member, Node, parse_json};
+use hookrig_host::bundle;
 use serde_json::{Map, Value};
 
-use super::report::{Binding, Disposition, Field, Place, Report, Severity, SourceKind};
+use super::report::{Binding, Disposition, Field, Place, Report, SourceKind};
 use super::source::Source;
-use hookrig_host::bundle;
 
 /// The settings that go with the hooks.
 const CARRIED: [&str; 3] = ["disableAllHooks", "allowedHttpHookUrls", "httpHookAllowedEnvVars"];
@@ -59,26 +59,29 @@ pub fn take_settings(
             }
         }
         file.unknown_hook_fields();
-        file.bindings();
+        list_bindings(document, &source.root, report);
     }
     settings
 }
 
-/// Lists the native code that a package manifest declares.
-pub fn list_bindings(package: &Document, root: &Path, report: &mut Report) {
-    File { document: package, root, report }.bindings();
+/// Lists the native code for pi or OMP that a manifest declares.
+pub fn list_bindings(document: &Document, root: &Path, report: &mut Report) {
+    for member in members(&document.root) {
+        add_binding(&member.key, Place::of(&document.locate(&member.key_span), root), report);
+    }
 }
 
 /// Lists a folder that pi or OMP loads native code from, if `path` is one.
 pub fn list_binding_folder(path: &Path, report: &mut Report) {
-    let name = path.file_name().and_then(|name| name.to_str()?.strip_prefix('.'));
-    let name = name.map(|name| name.trim_end_matches("-plugin").trim_end_matches("-extension"));
-    if let Some(host) = HOSTS.into_iter().find(|host| Some(*host) == name) {
-        report.bindings.push(Binding {
-            place: Place::whole(path),
-            host,
-            disposition: Disposition::NotReused,
-        });
+    if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_prefix('.')) {
+        let name = name.trim_end_matches("-plugin").trim_end_matches("-extension");
+        add_binding(name, Place::whole(path), report);
+    }
+}
+
+fn add_binding(name: &str, place: Place, report: &mut Report) {
+    if let Some(host) = HOSTS.into_iter().find(|host| *host == name) {
+        report.bindings.push(Binding { place, host, disposition: Disposition::NotReused });
     }
 }
 
@@ -97,6 +100,10 @@ impl File<'_> {
         Place::of(&self.document.locate(&member.key_span), self.root)
     }
 
+    fn warn(&mut self, rule: &'static str, member: &Member, message: &str, remedy: &str) {
+        self.report.warn(rule, &self.place(member), message, remedy);
+    }
+
     fn ignore(&mut self, member: &Member, reason: &'static str) {
         let (place, name) = (self.place(member), member.key.clone());
         self.report.fields.push(Field { place, name, disposition: Disposition::Ignored, reason });
@@ -107,25 +114,19 @@ impl File<'_> {
         let lists = Behavior::ALL.into_iter().filter_map(|list| member.value.get(list.name()));
         let count = lists.flat_map(Node::one_or_many).count();
         if count > 0 {
-            let place = Place::of(&self.document.locate(&member.key_span), self.root);
             let message =
                 format!("an extension carries no permission rules, and this file has {count}");
             let remedy =
                 "Keep them in Claude Code's settings, where `hookrig install` applies them";
-            self.report.add_problem(Severity::Warning, "permission-rules", place, &message, remedy);
+            self.warn("permission-rules", member, &message, remedy);
         }
     }
 
     fn variables(&mut self, env: &Member) {
-        let reason = "its value may be a secret";
+        let (disposition, reason) = (Disposition::Excluded, "its value may be a secret");
         for variable in members(&env.value) {
             let (place, name) = (self.place(variable), format!("env.{}", variable.key));
-            self.report.fields.push(Field {
-                place,
-                name,
-                disposition: Disposition::Excluded,
-                reason,
-            });
+            self.report.fields.push(Field { place, name, disposition, reason });
         }
         let names: Vec<_> = members(&env.value).iter().map(|one| one.key.as_str()).collect();
         if !names.is_empty() {
@@ -133,7 +134,7 @@ impl File<'_> {
                 format!("\"env\" may hold secrets, so it is left out: {}", names.join(", "));
             let remedy =
                 format!("Start OMP with those that hooks need, or add \"env\" to {}", bundle::FILE);
-            self.report.add_problem(Severity::Warning, "env", self.place(env), message, remedy);
+            self.warn("env", env, &message, &remedy);
         }
     }
 
@@ -141,8 +142,7 @@ impl File<'_> {
         for option in members(offered).iter().filter(|one| one.value.get("default").is_none()) {
             let message = format!("the option {:?} has no default, so it is unset", option.key);
             let remedy = format!("Give it a value under \"options\" in {}", bundle::FILE);
-            let place = self.place(option);
-            self.report.add_problem(Severity::Warning, "unset-option", place, message, remedy);
+            self.warn("unset-option", option, &message, &remedy);
         }
     }
 
@@ -163,26 +163,13 @@ impl File<'_> {
     fn unknown_fields(&mut self, node: &Node, known: &[&str]) {
         for member in members(node).iter().filter(|one| !known.contains(&one.key.as_str())) {
             self.ignore(member, UNKNOWN);
-            self.report.add_problem(
-                Severity::Warning,
+            let message = format!("the unknown field {:?} has no effect", member.key);
+            self.warn(
                 "unknown-field",
-                self.place(member),
-                format!("the unknown field {:?} has no effect", member.key),
+                member,
+                &message,
                 "Check its spelling, if it should have one",
             );
-        }
-    }
-
-    fn bindings(&mut self) {
-        for member in members(&self.document.root) {
-            if let Some(host) = HOSTS.into_iter().find(|host| *host == member.key) {
-                let place = self.place(member);
-                self.report.bindings.push(Binding {
-                    place,
-                    host,
-                    disposition: Disposition::NotReused,
-                });
-            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hookrig_engine::configuration::Configuration;
 
-use super::report::{Place, Report, Severity};
+use super::report::{Place, Report};
 
 pub fn list_prompt_files(configuration: &Configuration, root: &Path, report: &mut Report) {
     for file in &configuration.prompt_files {
@@ -22,6 +22,6 @@ pub fn list_prompt_files(configuration: &Configuration, root: &Path, report: &mu
         let path = &file.source.path;
         let place = Place::whole(path.strip_prefix(root).unwrap_or(path));
         let remedy = "Use the plugin through `hookrig install`, if its hooks depend on this";
-        report.add_problem(Severity::Warning, "command-left-out", place, message, remedy);
+        report.warn("command-left-out", &place, &message, remedy);
     }
 }

@@ -16,17 +16,17 @@ mod resources;
 mod source;
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::{Result, ensure};
 use hookrig_engine::hook::Hook;
 use hookrig_files::environment::Places;
 use hookrig_files::text::sha256;
 use serde_json::{Map, Value, json};
 
 use self::publish::Destination;
-use self::report::{Place, Report, Severity, SourceKind, Status};
+use self::report::{Report, Severity, SourceKind, Status};
 use self::resources::Selection;
 use self::source::Source;
 use hookrig_host::bundle;
@@ -53,20 +53,9 @@ pub struct Request {
     pub binaries: Vec<(String, PathBuf)>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ConvertError {
-    #[error("{0}")]
-    Refused(String),
-    #[error("cannot {0} {1}: {2}")]
-    Io(&'static str, PathBuf, io::Error),
-}
-
-fn refused<T>(why: impl Into<String>) -> Result<T, ConvertError> {
-    Err(ConvertError::Refused(why.into()))
-}
-
-fn failed(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> ConvertError {
-    move |error| ConvertError::Io(verb, path.to_owned(), error)
+/// What an error of input or output is said to be about.
+fn cannot(verb: &'static str, path: &Path) -> impl FnOnce() -> String {
+    move || format!("cannot {verb} {}", path.display())
 }
 
 /// All that an extension would be made of.
@@ -82,11 +71,10 @@ pub struct Conversion {
 
 impl Conversion {
     /// Reads the source. Faults inside it go into the report, and are not returned as errors.
-    pub fn plan(request: &Request, places: &Places) -> Result<Self, ConvertError> {
+    pub fn plan(request: &Request, places: &Places) -> Result<Self> {
         let is_unfit = |name: &str| name.trim().is_empty() || name.contains(char::is_control);
-        if request.source_name.as_deref().is_some_and(is_unfit) {
-            return refused("--source-name needs a name, on one line");
-        }
+        let has_bad_name = request.source_name.as_deref().is_some_and(is_unfit);
+        ensure!(!has_bad_name, "--source-name needs a name, on one line");
         let source = Source::find(request, places)?;
         let root = &source.root;
         let destination =
@@ -111,16 +99,8 @@ impl Conversion {
         let has_no_errors =
             report.problems.iter().all(|problem| problem.severity == Severity::Warning);
         if hooks.is_empty() && (has_no_errors || request.skip_unsupported) {
-            let (message, remedy) =
-                ("the extension would run no hook", "Check that this is the source");
-            let place =
-                match source.path.file_name().filter(|_| source.kind == SourceKind::Settings) {
-                    Some(name) => {
-                        Place::whole(source.path.strip_prefix(root).unwrap_or(name.as_ref()))
-                    }
-                    None => Place::whole(Path::new(".")),
-                };
-            report.add_problem(Severity::Warning, "no-hooks", place, message, remedy);
+            let remedy = "Check that this is the source";
+            report.warn("no-hooks", &source.place(), "the extension would run no hook", remedy);
         }
         report.name =
             package_name(request.source_name.as_ref().or(report.source.plugin.as_ref()), &hooks);
@@ -140,7 +120,7 @@ impl Conversion {
     }
 
     /// Publishes the extension, if there is one and a place was named. Returns its folder.
-    pub fn write(&self) -> Result<Option<&Path>, ConvertError> {
+    pub fn write(&self) -> Result<Option<&Path>> {
         let Some(destination) = self.destination.as_ref().filter(|_| self.report.converts()) else {
             return Ok(None);
         };

@@ -5,10 +5,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Conversion, ConvertError, bundle, failed, report};
+use super::{Conversion, bundle, cannot, report};
 use hookrig_host::package::binary_path_on;
 use hookrig_host::wire::VERSION;
 use hookrig_omp::extension::EXTENSION;
@@ -17,11 +18,11 @@ const ENTRY_POINT: &str = include_str!("../../../extension/converted.ts");
 /// Copying small files is all system calls, and gains little from more threads than this.
 const COPIERS: usize = 4;
 
-pub fn write(conversion: &Conversion, folder: &Path) -> Result<(), ConvertError> {
-    write_program(conversion, folder).map_err(failed("write in", folder))?;
+pub fn write(conversion: &Conversion, folder: &Path) -> Result<()> {
+    write_program(conversion, folder).with_context(cannot("write in", folder))?;
     for (platform, binary) in &conversion.binaries {
         let copy = folder.join(binary_path_on(platform));
-        let install = || {
+        let install = || -> io::Result<()> {
             fs::create_dir_all(copy.parent().unwrap_or(folder))?;
             let mut file = File::create_new(&copy)?;
             io::copy(&mut File::open(binary)?, &mut file)?;
@@ -30,7 +31,7 @@ pub fn write(conversion: &Conversion, folder: &Path) -> Result<(), ConvertError>
             file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
             Ok(())
         };
-        install().map_err(failed("copy", binary))?;
+        install().with_context(cannot("copy", binary))?;
     }
     copy_resources(conversion, &folder.join(bundle::RESOURCES))
 }
@@ -68,12 +69,12 @@ fn write_json(path: &Path, value: &impl Serialize) -> io::Result<()> {
     file.flush()
 }
 
-fn copy_resources(conversion: &Conversion, target: &Path) -> Result<(), ConvertError> {
+fn copy_resources(conversion: &Conversion, target: &Path) -> Result<()> {
     let (root, selection) = (&conversion.root, &conversion.selection);
     let copy_all = |paths: &[PathBuf], copy: fn(&Path, &Path) -> io::Result<()>| {
         paths.iter().try_for_each(|path| {
             let from = root.join(path);
-            copy(&from, &target.join(path)).map_err(failed("copy", &from))
+            copy(&from, &target.join(path)).with_context(cannot("copy", &from))
         })
     };
     copy_all(&selection.folders, copy_folder)?;

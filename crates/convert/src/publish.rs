@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, anyhow, ensure};
 use hookrig_files::disk::real_path;
 
-use super::{ConvertError, failed, refused};
+use super::cannot;
 
 const STAGING_PREFIX: &str = ".hookrig-convert-";
 /// A level down, so that OMP loads no half of it if the parent is an extensions folder.
@@ -21,33 +22,24 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn check(out: &Path, source_root: &Path) -> Result<Self, ConvertError> {
-        let out = std::path::absolute(out).map_err(failed("use", out))?;
-        let (Some(parent), Some(name)) = (out.parent(), out.file_name()) else {
-            return taken(&out);
-        };
-        if !parent.is_dir() {
-            return refused(format!("{} is not a folder; make it first", parent.display()));
-        }
-        let parent = real_path(parent).map_err(failed("open", parent))?;
+    pub fn check(out: &Path, source_root: &Path) -> Result<Self> {
+        let out = std::path::absolute(out).with_context(cannot("use", out))?;
+        let (parent, name) = out.parent().zip(out.file_name()).ok_or_else(|| taken(&out))?;
+        ensure!(parent.is_dir(), "{} is not a folder; make it first", parent.display());
+        let parent = real_path(parent).with_context(cannot("open", parent))?;
         let path = parent.join(name);
-        if path.starts_with(source_root) {
-            let (out, root) = (out.display(), source_root.display());
-            return refused(format!(
-                "{out} is inside the source root, {root}; choose an --out outside"
-            ));
-        }
-        if path.symlink_metadata().is_ok() {
-            return taken(&out);
-        }
+        ensure!(
+            !path.starts_with(source_root),
+            "{} is inside the source root, {}; choose an --out outside",
+            out.display(),
+            source_root.display()
+        );
+        ensure!(path.symlink_metadata().is_err(), taken(&out));
         Ok(Self { parent, path })
     }
 
     /// Has `fill` write a draft beside the destination, and then moves that into place.
-    pub fn publish(
-        &self,
-        fill: impl FnOnce(&Path) -> Result<(), ConvertError>,
-    ) -> Result<(), ConvertError> {
+    pub fn publish(&self, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         self.sweep();
         let begin = || -> io::Result<_> {
             let staging =
@@ -58,12 +50,12 @@ impl Destination {
             fs::create_dir(staging.path().join(DRAFT))?;
             Ok((staging, lock))
         };
-        let (staging, _lock) = begin().map_err(failed("write in", &self.parent))?;
+        let (staging, _lock) = begin().with_context(cannot("write in", &self.parent))?;
         let draft = staging.path().join(DRAFT);
         fill(&draft)?;
         match rename_to_new(&draft, &self.path) {
-            Err(_) if self.path.symlink_metadata().is_ok() => taken(&self.path),
-            other => other.map_err(failed("make", &self.path)),
+            Err(_) if self.path.symlink_metadata().is_ok() => Err(taken(&self.path)),
+            other => other.with_context(cannot("make", &self.path)),
         }
     }
 
@@ -83,8 +75,8 @@ impl Destination {
     }
 }
 
-fn taken<T>(out: &Path) -> Result<T, ConvertError> {
-    refused(format!("{} already exists; --out needs a new folder", out.display()))
+fn taken(out: &Path) -> anyhow::Error {
+    anyhow!("{} already exists; --out needs a new folder", out.display())
 }
 
 /// A plain rename would replace an empty folder.

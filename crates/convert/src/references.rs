@@ -7,7 +7,7 @@ use hookrig_engine::handler::Action;
 use hookrig_engine::hook::Hook;
 use hookrig_engine::lint;
 
-use super::report::{Disposition, Place, Report, Severity, SourceKind, portable_path};
+use super::report::{Declaration, Disposition, Place, Report, Severity, SourceKind, portable_path};
 use super::source::{Source, inside};
 
 const ROOT_SPELLINGS: [&str; 3] =
@@ -21,68 +21,63 @@ const LONGEST_PATH: usize = 4096;
 
 pub fn check(hook: &Hook, source: &Source, home: &Path, report: &mut Report) {
     let Action::Command(command) = &hook.handler.action else { return };
-    let mut faults = Vec::new();
+    let place = &Place::of(&hook.location, &source.root);
     if command.text.split_whitespace().next() == Some("hookrig") {
-        let message = "this command needs hookrig on each user's PATH".to_owned();
-        let remedy = "Start the script with its interpreter instead".to_owned();
-        faults.push((Severity::Warning, "needs-hookrig", message, remedy));
+        let message = "this command needs hookrig on each user's PATH";
+        report.warn(
+            "needs-hookrig",
+            place,
+            message,
+            "Start the script with its interpreter instead",
+        );
     }
+    let block = |report: &mut Report, rule, message: &str, remedy: &str| {
+        for declared in report.declarations.iter_mut().filter(|it| declares(it, hook, place)) {
+            declared.disposition = Disposition::Unsupported;
+            declared.reason = Some(message.to_owned());
+        }
+        report.add_problem(Severity::Blocking, rule, place, message, remedy);
+    };
     for text in std::iter::once(&command.text).chain(command.args.iter().flatten()) {
         let remedy = "Write ${CLAUDE_PLUGIN_ROOT} for it, and select the file with --include";
-        let roots = [&source.root, &source.typed_root];
-        if roots.iter().any(|root| root.parent().is_some() && names(text, &root.to_string_lossy()))
-        {
+        let names_root =
+            |root: &Path| root.parent().is_some() && names(text, &root.to_string_lossy());
+        let names_in_home = |folder: &Path| names_from_home(text, folder, home);
+        if names_root(&source.root) || names_root(&source.typed_root) {
             let message = "this command names the source root, which the extension must outlive";
-            faults.push((
-                Severity::Blocking,
-                "embedded-root",
-                message.to_owned(),
-                remedy.to_owned(),
-            ));
-        } else if [&source.typed_root, &home.join(".claude")]
-            .iter()
-            .any(|folder| names_from_home(text, folder, home))
-        {
+            block(report, "embedded-root", message, remedy);
+        } else if names_in_home(&source.typed_root) || names_in_home(&home.join(".claude")) {
             let message = "this command runs a file of the home folder, which each user must have";
-            faults.push((Severity::Warning, "home-path", message.to_owned(), remedy.to_owned()));
+            report.warn("home-path", place, message, remedy);
         } else if source.kind == SourceKind::Settings && names_project_file(text) {
             let message = "this command uses a file of whichever project is open, not a copy";
             let remedy = "To ship it, use ${CLAUDE_PLUGIN_ROOT} with --source-root and --include";
-            faults.push((Severity::Warning, "project-path", message.to_owned(), remedy.to_owned()));
+            report.warn("project-path", place, message, remedy);
         }
         for readings in references(text) {
-            faults.extend(uncopied(&readings, source, report).map(|(message, remedy)| {
-                (Severity::Blocking, "missing-resource", message, remedy)
-            }));
-        }
-    }
-    let place = Place::of(&hook.location, &source.root);
-    for (severity, rule, message, remedy) in faults {
-        if severity == Severity::Blocking {
-            let summary = hook.handler.action.summary();
-            let declarations = report.declarations.iter_mut();
-            for declared in declarations.filter(|d| d.place == place && d.summary == summary) {
-                (declared.disposition, declared.reason) =
-                    (Disposition::Unsupported, Some(message.clone()));
+            if let Some((message, remedy)) = uncopied(&readings, source, report) {
+                block(report, "missing-resource", &message, &remedy);
             }
         }
-        report.add_problem(severity, rule, place.clone(), message, remedy);
     }
+}
+
+/// Whether this entry of the report stands for the hook, which is at `place`.
+fn declares(entry: &Declaration, hook: &Hook, place: &Place) -> bool {
+    entry.place == *place && entry.summary == hook.handler.action.summary()
 }
 
 /// Repeats what lint finds in the commands. The extension would fail as the source does, so these
 /// are warnings. A hook that [`check`] has blocked has had its fault named.
 pub fn warn_of_scripts(hooks: &[Arc<Hook>], root: &Path, report: &mut Report) {
     let is_converted = |hook: &&Hook| {
-        let (place, summary) = (Place::of(&hook.location, root), hook.handler.action.summary());
-        let mut declarations = report.declarations.iter();
-        !declarations.any(|d| {
-            d.disposition == Disposition::Unsupported && d.place == place && d.summary == summary
-        })
+        let place = Place::of(&hook.location, root);
+        let mut own = report.declarations.iter().filter(|it| declares(it, hook, &place));
+        own.all(|it| it.disposition != Disposition::Unsupported)
     };
     for finding in lint::portable_faults(hooks.iter().map(Arc::as_ref).filter(is_converted), root) {
         let place = Place::of(&finding.location, root);
-        report.add_problem(Severity::Warning, finding.rule, place, finding.message, finding.remedy);
+        report.warn(finding.rule, &place, &finding.message, &finding.remedy);
     }
 }
 

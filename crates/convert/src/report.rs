@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use hookrig_files::finding::Location;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Activation;
 
@@ -43,7 +43,7 @@ pub enum Status {
     Invalid,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Source {
     pub kind: SourceKind,
     /// The `source` of reminders.
@@ -52,20 +52,20 @@ pub struct Source {
     pub plugin: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SourceKind {
     Plugin,
     Settings,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Place {
     pub file: String,
     pub line: Option<usize>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Declaration {
     #[serde(flatten)]
     pub place: Place,
@@ -81,7 +81,7 @@ pub struct Declaration {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Disposition {
     Converted,
@@ -176,13 +176,11 @@ impl Report {
             Some(Severity::Invalid) => Status::Invalid,
         };
         if self.status == Status::Partial {
-            let declared =
-                self.declarations.iter_mut().map(|declaration| &mut declaration.disposition);
-            let dispositions =
-                declared.chain(self.resources.iter_mut().map(|found| &mut found.disposition));
-            dispositions
-                .filter(|disposition| **disposition == Disposition::Unsupported)
-                .for_each(|disposition| *disposition = Disposition::Skipped);
+            let declared = self.declarations.iter_mut().map(|it| &mut it.disposition);
+            let all = declared.chain(self.resources.iter_mut().map(|it| &mut it.disposition));
+            for disposition in all.filter(|it| **it == Disposition::Unsupported) {
+                *disposition = Disposition::Skipped;
+            }
         }
     }
 
@@ -190,12 +188,16 @@ impl Report {
         &mut self,
         severity: Severity,
         rule: &'static str,
-        place: Place,
-        message: impl Into<String>,
-        remedy: impl Into<String>,
+        place: &Place,
+        message: &str,
+        remedy: &str,
     ) {
-        let (message, remedy) = (message.into(), remedy.into());
+        let (place, message, remedy) = (place.clone(), message.to_owned(), remedy.to_owned());
         self.problems.push(Problem { severity, place, rule, message, remedy });
+    }
+
+    pub(super) fn warn(&mut self, rule: &'static str, place: &Place, message: &str, remedy: &str) {
+        self.add_problem(Severity::Warning, rule, place, message, remedy);
     }
 
     /// Whether there is an extension to write.
@@ -206,9 +208,13 @@ impl Report {
 
 impl Place {
     pub(super) fn of(location: &Location, root: &Path) -> Self {
-        let file = &location.file;
+        Self { line: Some(location.line), ..Self::of_file(&location.file, root) }
+    }
+
+    /// A file outside the root goes by its name alone.
+    pub(super) fn of_file(file: &Path, root: &Path) -> Self {
         let name = Path::new(file.file_name().unwrap_or_default());
-        Self { line: Some(location.line), ..Self::whole(file.strip_prefix(root).unwrap_or(name)) }
+        Self::whole(file.strip_prefix(root).unwrap_or(name))
     }
 
     pub(super) fn whole(relative: &Path) -> Self {

@@ -3,6 +3,7 @@
 use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
 use hookrig_files::document::{Document, Node};
 
 use super::exclusions::{DECLARATIONS, Exclusion};
@@ -10,7 +11,7 @@ use super::report::{
     Disposition, Place, Report, Resource, ResourceKind, Severity, SourceKind, portable_path,
 };
 use super::source::Source;
-use super::{ConvertError, failed, fields};
+use super::{cannot, fields};
 
 const PACKAGE_MANIFEST: &str = "package.json";
 
@@ -27,7 +28,7 @@ pub fn select(
     source: &Source,
     declarations: &[Document],
     report: &mut Report,
-) -> Result<Selection, ConvertError> {
+) -> Result<Selection> {
     let package = fields::read(&source.root.join(PACKAGE_MANIFEST));
     let is_module = package.as_ref().is_some_and(is_module);
     let selection = Selection { is_module, ..Selection::default() };
@@ -52,13 +53,13 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// `is_forced` holds inside a cache that was included by name, whose manifests belong to it.
-    fn folder(&mut self, folder: &Path, is_forced: bool) -> Result<(), ConvertError> {
+    fn folder(&mut self, folder: &Path, is_forced: bool) -> Result<()> {
         let absolute = self.source.root.join(folder);
         let list = || -> std::io::Result<Vec<_>> {
             let entries = fs::read_dir(&absolute)?;
             entries.map(|entry| entry.and_then(|e| Ok((e.file_name(), e.file_type()?)))).collect()
         };
-        let mut entries = list().map_err(failed("list", &absolute))?;
+        let mut entries = list().with_context(cannot("list", &absolute))?;
         entries.sort_unstable_by(|first, second| first.0.cmp(&second.0));
         entries.into_iter().try_for_each(|(name, kind)| {
             let exclusion = Exclusion::of(&name.to_string_lossy(), kind.is_dir());
@@ -72,7 +73,7 @@ impl Walk<'_> {
         kind: ResourceKind,
         by_name: Option<Exclusion>,
         is_forced: bool,
-    ) -> Result<(), ConvertError> {
+    ) -> Result<()> {
         let includes = &self.source.includes;
         let is_named = includes.iter().any(|include| include.starts_with(&path));
         let is_selected =
@@ -97,7 +98,7 @@ impl Walk<'_> {
                 if is_named {
                     let message = format!("this is {}, so it is not copied", why.reason());
                     let remedy = "Leave its --include out, or rename it if it is none";
-                    self.problem(Severity::Warning, "excluded-include", &path, &message, remedy);
+                    self.report.warn("excluded-include", &Place::whole(&path), &message, remedy);
                 }
                 (Disposition::Excluded, Some(why.reason()))
             }
@@ -109,24 +110,20 @@ impl Walk<'_> {
                     _ => ("special-file", "a pipe, socket or device cannot be copied"),
                 };
                 let remedy = "Put a real file in its place, or select around it with --include";
-                self.problem(Severity::Unsupported, rule, &path, reason, remedy);
+                let place = Place::whole(&path);
+                self.report.add_problem(Severity::Unsupported, rule, &place, reason, remedy);
                 (Disposition::Unsupported, Some(reason))
             }
         };
-        self.report.resources.push(Resource {
-            path: portable_path(&path),
-            kind,
-            disposition,
-            reason,
-        });
+        let name = portable_path(&path);
+        self.report.resources.push(Resource { path: name, kind, disposition, reason });
         match (kind, disposition) {
             (ResourceKind::File, Disposition::Copied) => self.selection.files.push(path),
-            (ResourceKind::Folder, Disposition::Copied | Disposition::Omitted) => {
-                self.selection
-                    .folders
-                    .extend((disposition == Disposition::Copied).then(|| path.clone()));
+            (ResourceKind::Folder, Disposition::Copied) => {
+                self.selection.folders.push(path.clone());
                 self.folder(&path, is_forced)?;
             }
+            (ResourceKind::Folder, Disposition::Omitted) => self.folder(&path, is_forced)?,
             _ => {}
         }
         Ok(())
@@ -142,24 +139,13 @@ impl Walk<'_> {
         {
             let message = "the dependencies of this package are not copied";
             let remedy = "If hooks import them, pass --include . --include node_modules";
-            self.problem(Severity::Warning, "dependencies", path, message, remedy);
+            self.report.warn("dependencies", &Place::whole(path), message, remedy);
         }
         if is_missed && is_module(&package) != self.selection.is_module {
             let message = "without this file, Node may misread the .js files beside it";
             let remedy = "If hooks run them, name it with --include";
-            self.problem(Severity::Warning, "module-type", path, message, remedy);
+            self.report.warn("module-type", &Place::whole(path), message, remedy);
         }
-    }
-
-    fn problem(
-        &mut self,
-        severity: Severity,
-        rule: &'static str,
-        at: &Path,
-        what: &str,
-        remedy: &str,
-    ) {
-        self.report.add_problem(severity, rule, Place::whole(at), what, remedy);
     }
 }
 

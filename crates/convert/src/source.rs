@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::Level;
 use hookrig_engine::load::{Loader, MANIFEST, PLUGIN_HOOKS, PluginRoot};
@@ -9,8 +10,8 @@ use hookrig_engine::target::could_be_plugin;
 use hookrig_files::disk::{Files, canonical, real_path};
 use hookrig_files::environment::Places;
 
-use super::report::SourceKind;
-use super::{ConvertError, Request, failed, refused};
+use super::report::{Place, SourceKind};
+use super::{Request, cannot};
 
 pub struct Source {
     pub kind: SourceKind,
@@ -25,9 +26,9 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn find(request: &Request, places: &Places) -> Result<Self, ConvertError> {
-        let resolve = |path: &Path| real_path(path).map_err(failed("open", path));
-        let absolute = |path: &Path| std::path::absolute(path).map_err(failed("open", path));
+    pub fn find(request: &Request, places: &Places) -> Result<Self> {
+        let resolve = |path: &Path| real_path(path).with_context(cannot("open", path));
+        let absolute = |path: &Path| std::path::absolute(path).with_context(cannot("open", path));
         let mut typed = absolute(&request.source)?;
         if typed.ends_with(MANIFEST) && typed.exists() {
             typed.pop();
@@ -41,20 +42,15 @@ impl Source {
             (None, SourceKind::Settings) => typed.parent().unwrap_or(&typed).to_owned(),
         };
         let root = resolve(&typed_root)?;
-        if !root.is_dir() {
-            return refused(format!("the source root {} is not a folder", root.display()));
-        }
+        ensure!(root.is_dir(), "the source root {} is not a folder", root.display());
         if kind == SourceKind::Plugin {
-            if root != path {
-                return refused("a plugin is its own source root; leave --source-root out");
-            }
-            if path == canonical(&places.claude) || !could_be_plugin(&path) {
-                return refused(format!(
-                    "{} is not a plugin, which has a {MANIFEST} or a {PLUGIN_HOOKS}. \
-                     Name a plugin's folder, or a settings file such as .claude/settings.json",
-                    path.display()
-                ));
-            }
+            ensure!(root == path, "a plugin is its own source root; leave --source-root out");
+            ensure!(
+                path != canonical(&places.claude) && could_be_plugin(&path),
+                "{} is not a plugin, which has a {MANIFEST} or a {PLUGIN_HOOKS}. \
+                 Name a plugin's folder, or a settings file such as .claude/settings.json",
+                path.display()
+            );
         }
         let typed_root = typed_root.components().collect();
         let mut source = Self { kind, path, root, typed_root, includes: Vec::new() };
@@ -83,22 +79,29 @@ impl Source {
         loader.finish_fixed()
     }
 
-    fn selection(&self, typed: &Path) -> Result<PathBuf, ConvertError> {
-        let refuse = |why: &str| refused(format!("--include {} {why}", typed.display()));
+    /// The source as a whole, for a problem that has no line.
+    pub fn place(&self) -> Place {
+        match self.kind {
+            SourceKind::Plugin => Place::whole(Path::new(".")),
+            SourceKind::Settings => Place::of_file(&self.path, &self.root),
+        }
+    }
+
+    fn selection(&self, typed: &Path) -> Result<PathBuf> {
+        let (flag, root) = (format!("--include {}", typed.display()), self.root.display());
         let below = typed.strip_prefix(&self.root).or(typed.strip_prefix(&self.typed_root));
-        let Some(relative) = inside(below.unwrap_or(typed)) else {
-            return refuse(&format!("is outside the source root, {}", self.root.display()));
-        };
-        if typed.as_os_str().is_empty() {
-            return refuse("needs a path");
-        }
+        let relative = inside(below.unwrap_or(typed))
+            .with_context(|| format!("{flag} is outside the source root, {root}"))?;
+        ensure!(!typed.as_os_str().is_empty(), "{flag} needs a path");
         let path = self.root.join(&relative);
-        if path.ancestors().skip(1).any(Path::is_symlink) {
-            return refuse("leads through a symlink; copy the real files into the source");
-        }
-        if path.symlink_metadata().is_err() {
-            return refuse(&format!("does not exist in the source root, {}", self.root.display()));
-        }
+        ensure!(
+            !path.ancestors().skip(1).any(Path::is_symlink),
+            "{flag} leads through a symlink; copy the real files into the source"
+        );
+        ensure!(
+            path.symlink_metadata().is_ok(),
+            "{flag} does not exist in the source root, {root}"
+        );
         Ok(relative)
     }
 }
