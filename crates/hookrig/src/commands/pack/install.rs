@@ -1,7 +1,6 @@
 //! Installs the plugin with each agent's own plugin commands, from a marketplace of one.
 
 use std::ffi::OsStr;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -11,6 +10,7 @@ use hookrig_pack::Machine;
 use hookrig_pack::plugin::{self, ID, MARKETPLACE, NAME};
 
 use super::{omp, pi};
+use crate::render::print_line;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Agent {
@@ -51,11 +51,8 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
             omp::restore(removed, &folder)?;
         }
         installed?;
-        writeln!(
-            io::stdout(),
-            "Installed {NAME} in {}. It loads in the next session.",
-            agent.program()
-        )?;
+        let name = agent.program();
+        print_line(&format!("Installed {NAME} in {name}. It loads in the next session."))?;
         if agent == Agent::Omp {
             eprintln!(
                 "note: OMP runs the pack's hooks through hookrig's extension; run `hookrig install` if you have not."

@@ -5,7 +5,7 @@ mod omp;
 mod pi;
 mod until;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,6 +15,7 @@ use hookrig_files::text::{counted, one_line};
 use hookrig_pack::{Machine, Project, cancel, hooks, import, mcp, plugin, status};
 
 use super::current_folder;
+use crate::render::print_line;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,17 +80,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Action::Install { agent } => install::install(&machine()?, agent)?,
         Action::Export { dir } => {
             plugin::export(&dir, &std::env::current_exe()?)?;
-            writeln!(
-                io::stdout(),
-                "Wrote {} to {}",
-                plugin::NAME,
-                one_line(&dir.to_string_lossy())
-            )?;
+            print_line(&format!("Wrote {} to {}", plugin::NAME, dir.display()))?;
         }
         Action::Status { line: true } => status_line()?,
         Action::Status { line: false } => {
             for (label, value) in status::report(&here()?) {
-                writeln!(io::stdout(), "{label:9} {}", one_line(&value))?;
+                print_line(&format!("{label:9} {value}"))?;
             }
         }
         Action::Cancel { session, parked: true } => {
@@ -98,7 +94,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 eprintln!("No run is parked.");
             }
             for run in discarded {
-                writeln!(io::stdout(), "Discarded {}", one_line(&run))?;
+                print_line(&format!("Discarded {run}"))?;
             }
         }
         Action::Cancel { session, parked: false } => {
@@ -107,8 +103,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             if ended.is_empty() {
                 eprintln!("No mode is active in {}.", one_line(&project.root().to_string_lossy()));
             }
-            for mode in ended {
-                writeln!(io::stdout(), "{}", one_line(&mode))?;
+            for outcome in ended {
+                print_line(&outcome)?;
             }
         }
         Action::Import { dir } => return import(dir),
@@ -130,19 +126,15 @@ fn status_line() -> Result<()> {
         Some(folder) => Project::find(&machine()?, folder.as_ref()),
         None => here()?,
     };
-    let line = status::line(&project, input["session_id"].as_str());
-    Ok(writeln!(io::stdout(), "{}", one_line(&line))?)
+    Ok(print_line(&status::line(&project, input["session_id"].as_str()))?)
 }
 
 fn import(folder: Option<PathBuf>) -> Result<ExitCode> {
     let project = here()?;
     let imported = import::from(&folder.unwrap_or_else(|| project.root().join(".omc")), &project)?;
     let (notes, pages) = (counted(imported.notes, "note"), counted(imported.pages, "wiki page"));
-    writeln!(
-        io::stdout(),
-        "Imported {notes}, {} and {pages}",
-        counted(imported.memories, "memory item")
-    )?;
+    let memories = counted(imported.memories, "memory item");
+    print_line(&format!("Imported {notes}, {memories} and {pages}"))?;
     for left in &imported.left {
         eprintln!("note: left where it is: {}", one_line(left));
     }

@@ -116,6 +116,16 @@ fn a_task_cannot_drive_the_terminal() {
 }
 
 #[test]
+fn a_reader_that_has_left_is_no_error() {
+    let sandbox = Sandbox::for_pack();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = sandbox.command(env!("CARGO_BIN_EXE_hookrig"));
+    let output = command.args(["pack", "status"]).stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
 fn the_manuals_configuration_and_feature_names_are_valid() {
     let manual = include_str!("../../../../../docs/pack-reference.md");
     let between = |start, end| manual.split_once(start).unwrap().1.split_once(end).unwrap().0;
