@@ -78,6 +78,8 @@ export class Bridge<S extends BridgeSession> {
   /** The last engine, if it never answered, until another has. */
   #silent: { engine: Engine; cause: Error } | undefined;
   #lastId = 0;
+  /** How many calls of `open` wait for a folder to be loaded. */
+  #openings = 0;
 
   constructor(options: Options, host: Host<S>) {
     this.options = options;
@@ -109,7 +111,8 @@ export class Bridge<S extends BridgeSession> {
       const remembered = this.#remembered.get(folder) ?? null;
       engine.send({ configure: { workspace: folder, host, remembered } });
     }
-    await opened.loaded.promise;
+    this.#openings++;
+    await opened.loaded.promise.finally(() => this.#openings--);
   }
 
   request(session: S, body: Omit<Request, "id">, signal?: AbortSignal): Promise<Reply> {
@@ -167,6 +170,7 @@ export class Bridge<S extends BridgeSession> {
 
   #start(variables: Variables): Engine {
     const engine: Engine = new Engine(this.#host.spawn, this.options, variables, {
+      isAwaited: () => this.#pending.size > 0 || this.#openings > 0,
       onMessage: (message) => {
         try {
           this.#receive(message);

@@ -5,14 +5,19 @@ import type { Child, Spawn, Variables } from "./child.ts";
 import { findEngine, type Options } from "./launch.ts";
 import { Sender } from "./sender.ts";
 import { describeError } from "./values.ts";
+import { Watchdog } from "./watchdog.ts";
 import { type ToEngine, type ToExtension, VERSION } from "./wire.ts";
 
 const HELLO_LIMIT_MS = 10_000;
 /** How long after its start an engine is waited for, when the same program was silent before. */
 const RETRY_LIMIT_MS = 500;
+/** How long an agent that is leaving waits for the engine to read its last messages. */
+const SHUTDOWN_LIMIT_MS = 20_000;
 const STDERR_KEPT = 500;
 
 interface Listener {
+  /** Whether anything waits for a message from the engine. */
+  isAwaited(): boolean;
   onMessage(message: ToExtension): void;
   /** Called once, unless the engine was shut down. */
   onDeath(cause: Error): void;
@@ -32,6 +37,11 @@ export class Engine {
   readonly #remedy: string;
   readonly #hookGroups = new Set<number>();
   readonly #helloTimer: NodeJS.Timeout;
+  readonly #watchdog = new Watchdog({
+    isAwaited: () => this.#listener.isAwaited(),
+    ping: () => this.#sender.sendFirst("ping"),
+    onHang: () => this.#die("its engine stopped answering", true),
+  });
   #stderr = "";
   #isOver = false;
 
@@ -89,7 +99,12 @@ export class Engine {
     this.send("shutdown");
     this.#isOver = true;
     clearTimeout(this.#helloTimer);
+    this.#watchdog.stop();
+    // An engine that hangs would never leave, and one whose pipe is full would hold up the agent.
+    if (this.#watchdog.hasMissedPing) this.#kill();
+    const timer = setTimeout(() => this.#kill(), SHUTDOWN_LIMIT_MS);
     await this.#sender.end();
+    clearTimeout(timer);
   }
 
   async #watch(): Promise<void> {
@@ -97,6 +112,7 @@ export class Engine {
     const decoder = new TextDecoder();
     let partial = "";
     for await (const chunk of this.#child.stdout) {
+      this.#watchdog.noteOutput();
       const lines = decoder.decode(chunk, { stream: true }).split("\n");
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? "";
@@ -121,6 +137,7 @@ export class Engine {
     if (this.#isOver) return;
     if (message.type === "hello") {
       clearTimeout(this.#helloTimer);
+      this.#watchdog.start();
       this.hasSpoken = true;
       this.#firstSign.resolve();
       if (message.version === VERSION) return;
@@ -129,7 +146,7 @@ export class Engine {
       this.#hookGroups.add(message.pid);
     } else if (message.type === "ended") {
       this.#hookGroups.delete(message.pid);
-    } else {
+    } else if (message.type !== "pong") {
       this.#listener.onMessage(message);
     }
   }
@@ -146,13 +163,19 @@ export class Engine {
     this.#isOver = true;
     this.#firstSign.resolve();
     clearTimeout(this.#helloTimer);
+    this.#watchdog.stop();
+    this.#kill();
+    this.#listener.onDeath(cause);
+  }
+
+  /** Ends the engine and its hooks. */
+  #kill(): void {
     this.#child.kill();
     for (const pid of this.#hookGroups) {
       try {
         process.kill(process.platform === "win32" ? pid : -pid, "SIGKILL");
       } catch {}
     }
-    this.#listener.onDeath(cause);
   }
 }
 

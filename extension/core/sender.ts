@@ -30,6 +30,11 @@ export class Sender {
     if (rest) this.#setBacklog(rest);
   }
 
+  /** Sends a message ahead of the rest of any series, which may be long. */
+  sendFirst(message: ToEngine): void {
+    void this.#child.write(lineOf(message));
+  }
+
   async end(): Promise<void> {
     try {
       await this.#backlog;

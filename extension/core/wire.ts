@@ -12,9 +12,9 @@ remembered: unknown, } } | { "request": Request } | { "transcript": { update: Tr
 /**
  * It ends what a request announced with `transcriptFollows`.
  */
-completes: boolean, } } | { "cancel": { id: number, } } | { "answer": { id: number, value: unknown, error: string | null, } } | { "close": { session: number, } } | { "warned": { workspace: string, session: string, texts: Array<string>, } } | "shutdown";
+completes: boolean, } } | { "cancel": { id: number, } } | { "answer": { id: number, value: unknown, error: string | null, } } | { "close": { session: number, } } | { "warned": { workspace: string, session: string, texts: Array<string>, } } | "ping" | "shutdown";
 
-export type ToExtension = { "type": "hello", version: string, } | { "type": "interest" } & Interest | { "type": "resting", workspace: string, isResting: boolean, } | { "type": "remember", workspace: string, state: unknown, } | { "type": "unusable", workspace: string, message: string, } | { "type": "reply", id: number,
+export type ToExtension = { "type": "hello", version: string, } | { "type": "pong" } | { "type": "interest" } & Interest | { "type": "resting", workspace: string, isResting: boolean, } | { "type": "remember", workspace: string, state: unknown, } | { "type": "unusable", workspace: string, message: string, } | { "type": "reply", id: number,
 /**
  * Its type is the one that [`Replies`] gives for the request's event.
  */

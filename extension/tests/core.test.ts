@@ -5,7 +5,7 @@ import { guardCall, isUnhooked } from "../core/guard.ts";
 import { spawnWithNode } from "../core/node-child.ts";
 import { Outbox } from "../core/outbox.ts";
 import type { CoreSession } from "../core/session.ts";
-import { VERSION } from "../core/wire.ts";
+import { type HostFacts, VERSION } from "../core/wire.ts";
 import { effects, FOLDER, setUp, until } from "./fake-engine.ts";
 
 const PROCEED = {
@@ -111,6 +111,119 @@ test("a program that replaces a silent one is started at once, and gets all its 
   third.write(JSON.stringify({ configure }));
   await opened;
   assert.ok(session.workspace);
+});
+
+/** An engine has loaded the folder. Only `pass` moves the clock, a second at a time. */
+async function withClock(t: TestContext) {
+  t.mock.timers.enable({ apis: ["setInterval", "setTimeout"] });
+  const setup = setUp(t);
+  await setup.session.open();
+  const pass = async (seconds: number) => {
+    for (let second = 0; second < seconds; second++) {
+      t.mock.timers.tick(1000);
+      await new Promise(setImmediate);
+    }
+  };
+  return { ...setup, first: await setup.engine(), pass };
+}
+
+test("an engine that hangs blocks a guarded call, lets an event pass, and is replaced", async (t) => {
+  const { session, first, engine, pass } = await withClock(t);
+  first.isSilent = true;
+  const [outcome, event] = [callBash(session), session.send({ type: "interrupt" })];
+  await pass(24);
+  assert.ok(!first.isKilled);
+  await pass(1);
+  assert.ok(first.isKilled);
+  assert.match(await reasonOf(outcome), /stopped answering\. It restarts.*Reinstall it/);
+  assert.equal(await event, undefined);
+  assert.match(session.shown.join("\n"), /hooks did not run: its engine stopped answering/);
+
+  const next = callBash(session);
+  const second = await engine(2);
+  second.reply(await second.take("request"), { type: "block", reason: "judged" });
+  assert.equal(await reasonOf(next), "judged");
+});
+
+test("an engine that hangs while it loads a folder is given up too", async (t) => {
+  const { session, first, pass } = await withClock(t);
+  first.isSilent = true;
+  const failure = session.bridge.open("/other", {} as HostFacts).catch(String);
+  await pass(25);
+  assert.ok(first.isKilled);
+  assert.match((await failure) ?? "", /stopped answering/);
+});
+
+test("a request may take an hour, as long as the engine answers pings", async (t) => {
+  const { session, first, pass } = await withClock(t);
+  const outcome = callBash(session);
+  await pass(3600);
+  first.reply(await first.take("request"), { type: "block", reason: "judged" });
+  assert.equal(await reasonOf(outcome), "judged");
+});
+
+test("an idle engine gets no ping, and nor does one whose calls are quick", async (t) => {
+  const { session, first, pass } = await withClock(t);
+  await pass(60);
+  for (let call = 0; call < 20; call++) {
+    const outcome = callBash(session);
+    await pass(4);
+    first.reply(await first.take("request"), { type: "block", reason: "judged" });
+    await outcome;
+  }
+  assert.equal(first.pings, 0);
+});
+
+test("a machine that sleeps while a ping is under way keeps its engine", async (t) => {
+  const { session, first, pass } = await withClock(t);
+  const outcome = callBash(session);
+  first.isSilent = true;
+  await pass(10);
+  assert.equal(first.pings, 1);
+  // On waking, the clocks have jumped, and the overdue timer runs once before any output is read.
+  for (const clock of [Date, performance]) {
+    const later = clock.now() + 3_600_000;
+    t.mock.method(clock, "now", () => later);
+  }
+  await pass(5);
+  first.isSilent = false;
+  first.say({ type: "pong" });
+  await pass(60);
+  first.reply(await first.take("request"), { type: "block", reason: "judged" });
+  assert.equal(await reasonOf(outcome), "judged");
+});
+
+test("an engine that hangs is ended even if the call that waited was interrupted", async (t) => {
+  const { session, first, pass } = await withClock(t);
+  first.isSilent = true;
+  void callBash(session);
+  await pass(10);
+  session.interrupt();
+  await pass(15);
+  assert.ok(first.isKilled);
+});
+
+test("an agent that leaves ends an engine that has missed a ping, and no healthy one", async (t) => {
+  const { session, engine, pass } = await withClock(t);
+  for (const [index, hangs] of [false, true].entries()) {
+    void callBash(session);
+    const fake = await engine(index + 1);
+    await fake.take("request");
+    fake.isSilent = hangs;
+    await pass(15);
+    await session.bridge.shutDown();
+    await pass(60);
+    assert.equal(fake.isKilled, hangs);
+  }
+});
+
+test("an engine that reads no more does not keep the agent from leaving", async (t) => {
+  const { session, first, pass } = await withClock(t);
+  first.release = () => first.exited.then(() => {});
+  const left = session.bridge.shutDown();
+  await pass(20);
+  assert.ok(first.isKilled);
+  await left;
 });
 
 test("while a folder rests, no event is taken to have no hooks", async (t) => {

@@ -50,7 +50,9 @@ export class FakeEngine implements Child {
   readonly #events: HookEvent[];
 
   isKilled = false;
-  #isSilent = true;
+  pings = 0;
+  /** It answers no `ping` and no `configure`. */
+  isSilent = true;
 
   /** Without a version, it is silent until `greet`. */
   constructor(events: HookEvent[], version: string | null) {
@@ -59,7 +61,7 @@ export class FakeEngine implements Child {
   }
 
   greet(version = VERSION): void {
-    this.#isSilent = false;
+    this.isSilent = false;
     this.say({ type: "hello", version });
   }
 
@@ -80,9 +82,11 @@ export class FakeEngine implements Child {
 
   write(text: string): undefined {
     const message: ToEngine = JSON.parse(text);
+    if (message === "ping") this.pings++;
+    if (message === "ping" && !this.isSilent) this.say({ type: "pong" });
     if (typeof message === "string") return;
     this.received.push(message);
-    if ("configure" in message && !this.#isSilent)
+    if ("configure" in message && !this.isSilent)
       this.say({
         type: "interest",
         workspace: FOLDER,

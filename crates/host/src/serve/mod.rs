@@ -149,6 +149,7 @@ impl Server {
                 let host = known.as_ref().map_or("", |it| it.discovery.host.name());
                 self.journal.log_warnings(host, project, &session, &texts);
             }
+            ToEngine::Ping => self.link.send(&ToExtension::Pong),
             ToEngine::Shutdown => return self.close(),
         }
         Step::ReadOn

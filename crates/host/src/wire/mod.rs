@@ -62,6 +62,9 @@ pub enum ToEngine {
         session: String,
         texts: Vec<String>,
     },
+    /// The engine has been silent for a while. The thread that reads this answers it at once, so
+    /// that thread must never wait for a hook or for the user.
+    Ping,
     /// The agent is leaving in good order. Input that ends without this means that it died.
     Shutdown,
 }
@@ -74,6 +77,8 @@ pub enum ToExtension {
     Hello {
         version: String,
     },
+    /// The answer to a `ping`.
+    Pong,
     /// Replaces what was said of the workspace before, quiet tools included.
     Interest(Interest),
     /// While a workspace rests, its interest may be out of date, so every event is worth a message.

@@ -12,7 +12,7 @@ pub struct Extension {
     sandbox: Sandbox,
     host: Value,
     engine: Option<(Child, Lines<BufReader<ChildStdout>>)>,
-    session: Value,
+    pub session: Value,
     /// What the engine has asked to have back: for the folder, the session and the last call.
     remembered: Value,
     state: Value,
@@ -129,7 +129,7 @@ impl Extension {
         }
     }
 
-    fn send(&mut self, message: &Value) {
+    pub fn send(&mut self, message: &Value) {
         if self.engine.is_none() {
             let mut child = self.sandbox.start(&["serve"]);
             let lines = BufReader::new(child.stdout.take().unwrap()).lines();

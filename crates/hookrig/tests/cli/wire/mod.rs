@@ -12,6 +12,7 @@
 //!   last action of the first item of the last `/hooks` menu.
 
 mod extension;
+mod ping;
 mod rest;
 mod restart;
 

@@ -1,12 +1,14 @@
-//! An engine that dies, or that cannot run.
+//! An engine that dies or hangs, or that cannot run.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use hookrig_harness::{Living, platform};
 use serde_json::json;
 
 use super::{ENGINE, GUARD, GUARDS_REASON, USER, bash, before_bash, command, omp};
 
+const AGENT: &str = "--mode rpc";
 const REMEDY: &str = "Run `hookrig install`";
 
 fn engine_file() -> String {
@@ -33,6 +35,47 @@ fn killed_mid_guard_it_blocks_that_call_ends_the_guard_and_judges_the_next() {
         {"absent": "project/denied"},
         {"exists": "project/allowed"},
         {"file": "log/began", "once": "\n"},
+    ]));
+}
+
+#[test]
+#[ignore = "slow: it outwaits the limit on a silent engine three times"]
+fn one_that_slept_with_the_agent_is_kept_and_one_that_hangs_is_replaced() {
+    let slow = r#"case $(cat) in
+        *slept*) touch "$LOG/first"; until test -e "$LOG/awake"; do sleep 1; done;;
+        *unjudged*) touch "$LOG/second"; sleep 600;;
+    esac"#;
+    let stage = omp().stage(&json!({
+        "files": {USER: before_bash(&[command(slow), command(GUARD)])},
+        "model": [bash("touch slept"), bash("touch unjudged"), bash("touch denied")],
+    }));
+    let signal = |name: &str, text: &str| {
+        stage.wait_for_running(text);
+        for process in stage.running(text) {
+            stage.shell(&format!("kill -{name} {}", process.pid));
+        }
+    };
+    let mut omp = stage.rpc();
+    omp.prompt("go");
+    stage.wait_for(&json!([{"exists": "log/first"}]));
+    // The agent wakes first, so its timers run before the engine can say anything.
+    for (name, text, seconds) in
+        [("STOP", ENGINE, 0), ("STOP", AGENT, 30), ("CONT", AGENT, 6), ("CONT", ENGINE, 25)]
+    {
+        signal(name, text);
+        thread::sleep(Duration::from_secs(seconds));
+    }
+    stage.write("log/awake", &json!(""));
+
+    stage.wait_for(&json!([{"exists": "log/second"}]));
+    signal("STOP", ENGINE);
+    omp.wait_for_end();
+    stage.wait_for_none_running("sleep 600");
+    stage.expect(&json!([
+        {"exists": "project/slept"},
+        {"request": 3, "matches": format!("its engine stopped answering.*{REMEDY}")},
+        {"absent": "project/unjudged"},
+        {"request": 4, "contains": GUARDS_REASON},
     ]));
 }
 
