@@ -1,8 +1,8 @@
 /**
  * One probe for each part of OMP that the extension uses beyond the public extension API.
  *
- * To add one, add a variant to `Ability` in `crates/hosts/omp/src/wire/mod.rs`, a row to `Ability::loss`
- * in `crates/hosts/omp/src/support.rs`, and a row here. The compilers point out a row that is missing.
+ * To add one, add a variant to `Ability` in `crates/hosts/omp/src/wire.rs`, a row to `Ability::loss`
+ * in `crates/hosts/omp/src/abilities.rs`, and a row here. The compilers point out a row that is missing.
  */
 
 import type { Ability } from "../wire.ts";
