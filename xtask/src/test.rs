@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use hookrig_harness::{Host, require};
 
@@ -43,7 +43,8 @@ const LINTERS: &[Step] = &[
     ("Biome", || uncounted(node_tool("biome", &["check", "--error-on-warnings"]))),
     ("tsc", || uncounted(node_tool("tsc", &["--project", "extension"]))),
     ("tsc for pi", || uncounted(node_tool("tsc", &["--project", "extension/pi"]))),
-    ("the extension's core", || uncounted(extension_core())),
+    // The core must compile without Bun's types or an agent's.
+    ("tsc for the core", || uncounted(node_tool("tsc", &["--project", "extension/core"]))),
 ];
 
 const WITHOUT_AGENT: &[Step] = &[
@@ -51,6 +52,7 @@ const WITHOUT_AGENT: &[Step] = &[
     ("doc tests", || {
         rust_tests::run(&Selection { targets: vec!["--doc".to_owned()], ..Selection::default() })
     }),
+    ("the extension's tests", extension_tests),
 ];
 
 const WITH_AGENT: &[Step] =
@@ -88,11 +90,18 @@ pub fn without_agent() -> Result<Selection> {
     Ok(Selection { targets, ..Selection::default() })
 }
 
-/// The core must compile without Bun's types or an agent's. Its tests start no agent.
-fn extension_core() -> Result<()> {
-    node_tool("tsc", &["--project", "extension/core"])?;
-    let mut bun = Command::new(Host::Omp.install()?.join("bun"));
-    workspace::run(bun.args(["test", "./extension/tests"]).current_dir(workspace::root()))
+/// They run against a fake engine.
+fn extension_tests() -> Result<Tally> {
+    let mut bun = Command::new(hookrig_harness::bun()?);
+    bun.args(["test", "./extension/tests"]).current_dir(workspace::root()).env("NO_COLOR", "1");
+    let output = bun.output().context("cannot start bun")?;
+    let report = String::from_utf8_lossy(&output.stderr);
+    print!("{}{report}", String::from_utf8_lossy(&output.stdout));
+    let count = |ending| report.lines().find_map(|it| it.strip_suffix(ending)?.trim().parse().ok());
+    let (passed, failed) = count(" pass").zip(count(" fail")).context("bun gave no counts")?;
+    // An error outside any test is in neither count.
+    ensure!(failed > 0 || output.status.success(), "bun ended with {}", output.status);
+    Ok(Tally { passed, failed, skipped: 0 })
 }
 
 fn node_tool(name: &str, args: &[&str]) -> Result<()> {

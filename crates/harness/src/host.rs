@@ -97,6 +97,12 @@ impl Host {
     }
 }
 
+/// The Bun that OMP runs on, without OMP. It is installed from npm on first use.
+pub fn bun() -> Result<PathBuf> {
+    let spec = format!("@oven/bun-{}@{BUN_VERSION}", Platform::current()?.bun);
+    Ok(npm::install_package(&spec)?.join("bin/bun"))
+}
+
 /// This machine, as JavaScript's `${process.platform}-${process.arch}` spells it.
 pub fn platform() -> Result<&'static str> {
     Ok(Platform::current()?.node)

@@ -24,7 +24,7 @@ mod stage;
 
 pub use case::{case_files, load_case, runs_on};
 pub use driver::{Chat, Editor, Rpc, Terminal};
-pub use host::{Host, platform};
+pub use host::{Host, bun, platform};
 pub use model::text_of;
 pub use npm::{cached, package};
 pub use parts::{bash, before_tool, command, hooks};

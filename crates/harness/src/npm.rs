@@ -21,7 +21,7 @@ pub fn package(spec: &str) -> PathBuf {
     }
 }
 
-fn install_package(spec: &str) -> Result<PathBuf> {
+pub(crate) fn install_package(spec: &str) -> Result<PathBuf> {
     let (name, version) = spec.rsplit_once('@').unwrap_or((spec, ""));
     ensure!(version.starts_with(|c: char| c.is_ascii_digit()), "pin it, as NAME@VERSION");
     let folder = cached(
