@@ -2,6 +2,7 @@
 //!
 //! These work on text, so the tests of any system can try the spellings of all.
 
+use std::net::IpAddr;
 use std::sync::LazyLock;
 
 use crate::environment::Environment;
@@ -59,6 +60,52 @@ pub fn drive_from_shell_path(path: &str) -> Option<String> {
 /// leads above the drive.
 pub fn mount_from_drive(path: &str) -> Option<String> {
     let (letter, rest) = split_drive(path)?;
+    Some(append_names(format!("/{}", letter.to_ascii_lowercase()), rest))
+}
+
+/// `C:\a` for `\\localhost\c$\a`. Windows shares each drive under its letter and a `$`, and its own
+/// folder as `ADMIN$`. Another machine's share gives `None`, and so does any other path.
+pub fn drive_from_own_share(path: &str, environment: &Environment) -> Option<String> {
+    let path = path.replace('\\', "/");
+    let rest = path.strip_prefix("//")?;
+    let rest = match rest.split_at_checked(6) {
+        Some((start, rest)) if matches!(&*start.to_lowercase(), "?/unc/" | "./unc/") => rest,
+        _ => rest,
+    };
+    let (server, rest) = rest.split_once('/')?;
+    let rest = rest.trim_start_matches('/');
+    let (share, rest) = rest.split_once('/').unwrap_or((rest, ""));
+    let top = match share.to_ascii_uppercase().as_bytes() {
+        [letter @ b'A'..=b'Z', b'$'] => format!("{}:", char::from(*letter)),
+        b"ADMIN$" => environment.get("SystemRoot")?.to_owned(),
+        _ => return None,
+    };
+    // Without a separator, `C:` would be the current folder of that drive.
+    let local = append_names(top, rest).replace('/', "\\");
+    let local = if local.ends_with(':') { local + "\\" } else { local };
+    is_this_machine(server, environment).then_some(local)
+}
+
+/// Goes by the name alone, since a guard must not wait for the network.
+fn is_this_machine(server: &str, environment: &Environment) -> bool {
+    let server = server.trim_end_matches('.').to_lowercase();
+    // A path cannot hold a colon, so Windows writes `::1` as `--1.ipv6-literal.net`.
+    let address = match server.strip_suffix(".ipv6-literal.net") {
+        Some(address) => address.replace('-', ":"),
+        None => server.trim_matches(['[', ']']).to_owned(),
+    };
+    let variable = |name| environment.get(name).map(str::to_lowercase);
+    let is_own_name = |name: String| {
+        let with_domain = variable("USERDNSDOMAIN").map(|domain| format!("{name}.{domain}"));
+        server == name || with_domain.as_ref() == Some(&server)
+    };
+    server == "localhost"
+        || address.parse::<IpAddr>().is_ok_and(|address| address.to_canonical().is_loopback())
+        || variable("COMPUTERNAME").is_some_and(is_own_name)
+}
+
+/// Adds each name of `rest` to `top`, after a slash. No `..` leads above `top`.
+fn append_names(top: String, rest: &str) -> String {
     let mut names = Vec::new();
     for name in rest.split(['/', '\\']) {
         match name {
@@ -67,8 +114,7 @@ pub fn mount_from_drive(path: &str) -> Option<String> {
             _ => names.push(name),
         }
     }
-    let letter = letter.to_ascii_lowercase();
-    Some(names.iter().fold(format!("/{letter}"), |path, name| format!("{path}/{name}")))
+    names.iter().fold(top, |path, name| format!("{path}/{name}"))
 }
 
 /// A Windows path without the `\\?\` that lifts the limit on its length.
@@ -126,6 +172,39 @@ mod tests {
             ("", None),
         ] {
             assert_eq!(mount_from_drive(path).as_deref(), wanted, "{path}");
+        }
+    }
+
+    #[test]
+    fn an_administrative_share_of_this_machine_is_its_drive() {
+        let environment = Environment::from_iter([
+            ("COMPUTERNAME", "DESK"),
+            ("USERDNSDOMAIN", "CORP.TEST"),
+            ("SystemRoot", r"C:\Windows"),
+        ]);
+        for (path, wanted) in [
+            (r"\\localhost\c$\secret", Some(r"C:\secret")),
+            ("//LocalHost./D$/a/b", Some(r"D:\a\b")),
+            (r"\\localhost\\c$\\a", Some(r"C:\a")),
+            (r"\\localhost\c$", Some(r"C:\")),
+            (r"\\127.0.0.1\c$\a", Some(r"C:\a")),
+            (r"\\127.8.9.1\c$\a", Some(r"C:\a")),
+            (r"\\0--1.ipv6-literal.net\c$\a", Some(r"C:\a")),
+            ("//[::1]/c$/a", Some(r"C:\a")),
+            (r"\\desk\c$\a", Some(r"C:\a")),
+            (r"\\desk.corp.test\c$\a", Some(r"C:\a")),
+            (r"\\?\UNC\localhost\c$\a", Some(r"C:\a")),
+            (r"\\.\unc\localhost\c$\a", Some(r"C:\a")),
+            (r"\\localhost\admin$\..\System32", Some(r"C:\Windows\System32")),
+            (r"\\localhost\public\a", None),
+            (r"\\localhost\cd$\a", None),
+            (r"\\localhost.other.test\c$\a", None),
+            (r"\\desktop\c$\a", None),
+            (r"\\192.0.2.1\c$\a", None),
+            (r"\localhost\c$\a", None),
+            (r"\\ééééé", None),
+        ] {
+            assert_eq!(drive_from_own_share(path, &environment).as_deref(), wanted, "{path}");
         }
     }
 

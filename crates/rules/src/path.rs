@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf, Prefix};
+use std::sync::LazyLock;
 
 use hookrig_files::disk::{real_path, tidy};
-use hookrig_files::spelling::{drive_from_shell_path, split_drive};
+use hookrig_files::environment::Environment;
+use hookrig_files::spelling::{drive_from_own_share, drive_from_shell_path, split_drive};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::wildcard::wildcard_matches;
@@ -99,10 +101,14 @@ impl PathPattern {
         let prefix: PathBuf = line.split('/').take_while(is_plain).collect();
         let mut builder = GitignoreBuilder::new("");
         let real_base = if base == root { root.into() } else { without_links(base, LINK_LIMIT) };
-        let real_prefix = match from_posix(&base.join(&prefix)) {
-            folder if folder.is_absolute() => without_links(&folder, LINK_LIMIT),
-            of_no_drive => of_no_drive,
+        // A rule for `//localhost/c$/a` is one for `C:\a` too.
+        let as_share = PathBuf::from(format!("//{}", prefix.display()));
+        let folder = match without_own_share(&as_share) {
+            Cow::Owned(on_drive) if base == root => on_drive,
+            _ => from_posix(&base.join(&prefix)),
         };
+        let real_prefix =
+            if folder.is_absolute() { without_links(&folder, LINK_LIMIT) } else { folder };
         let plain = line.split(['[', '\\', '{']).next().unwrap_or(line);
         let longest = plain.split(['/', '*', '?', ' ']).max_by_key(|name| name.len());
         Self {
@@ -164,6 +170,7 @@ impl PathPattern {
 
     /// Whether the pattern matches a path whose links the caller has resolved. Reads no file.
     pub fn matches_resolved(&self, path: &Path, is_folder: bool) -> bool {
+        let path = &without_own_share(path);
         self.matches_below(&self.real_base, Path::new(""), path, is_folder)
             || self.matches_below(&self.real_prefix, &self.prefix, path, is_folder)
     }
@@ -174,7 +181,7 @@ impl PathPattern {
         // A pattern with no inner slash matches at any depth.
         let is_anchored = self.text.trim_start_matches("./").trim_end_matches('/').contains('/');
         let top = self.real_base.join(if is_anchored { &self.prefix } else { Path::new("") });
-        let folder = lowered(folder);
+        let folder = lowered(&without_own_share(folder));
         let tops = [lowered(&top), lowered(&self.real_prefix)];
         tops.iter().any(|top| top.starts_with(&folder) || folder.starts_with(top))
     }
@@ -237,11 +244,19 @@ pub(crate) fn from_posix(path: &Path) -> PathBuf {
     text.and_then(on_drive).map_or_else(|| path.to_owned(), PathBuf::from)
 }
 
+/// On Windows, `C:\a` for `\\localhost\c$\a`. The system does not resolve that, as it does a link.
+fn without_own_share(path: &Path) -> Cow<'_, Path> {
+    static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(Environment::of_this_process);
+    let on_drive = cfg!(windows).then(|| drive_from_own_share(path.to_str()?, &ENVIRONMENT));
+    on_drive.flatten().map_or(path.into(), |it| PathBuf::from(it).into())
+}
+
 /// The real path of a file that need not exist yet.
 fn without_links(path: &Path, links_left: u8) -> PathBuf {
     if path.as_os_str().len() > LONGEST_PATH {
         return path.to_owned();
     }
+    let path = &*without_own_share(path);
     let real = real_path(path).unwrap_or_else(|_| {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
             return path.to_owned();
@@ -254,6 +269,7 @@ fn without_links(path: &Path, links_left: u8) -> PathBuf {
     // macOS shows `/Users` and its neighbours in this folder too, by a kind of link that stays.
     match real.strip_prefix("/System/Volumes/Data") {
         Ok(rest) if cfg!(target_os = "macos") => Path::new("/").join(rest),
-        _ => real,
+        // A link or a mapped drive may have led to a share.
+        _ => without_own_share(&real).into_owned(),
     }
 }

@@ -352,6 +352,31 @@ fn path_rules_cover_the_file_tools() {
     assert_rows(&rules, &rows);
 }
 
+/// The share is read as text, so nothing here asks the network.
+#[cfg(windows)]
+#[test]
+fn guards_hold_for_this_machines_administrative_shares() {
+    let rules = [
+        "deny Read(//c/secret/**)",
+        "ask Edit(//c/notes/**)",
+        "allow Read(//c/open/**)",
+        "deny Read(//localhost/c$/shared/**)",
+    ];
+    let file = |tool, path: &str, wanted| (tool, json!({"file_path": path}), wanted);
+    let rows = [
+        file("Read", r"\\localhost\c$\secret\key", "deny"),
+        file("Read", r"\\?\UNC\127.0.0.1\C$\secret\key", "deny"),
+        file("Write", "//localhost/c$/notes/a", "ask"),
+        file("Read", r"\\localhost\d$\secret\key", "-"),
+        file("Read", r"\\localhost\c$\open\a", "-"),
+        file("Read", r"C:\open\a", "allow"),
+        file("Read", r"\\localhost\c$\shared\a", "deny"),
+        file("Read", r"C:\shared\a", "deny"),
+        ("Bash", json!({"command": "cat '//localhost/c$/secret/key'"}), "deny"),
+    ];
+    assert_rows(&rules, &rows);
+}
+
 #[test]
 fn other_tools_go_by_name_address_or_field() {
     let rules = [
