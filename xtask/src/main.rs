@@ -5,6 +5,8 @@ mod cases;
 mod conformance;
 mod cross;
 mod demo;
+#[cfg(test)]
+mod import_circles;
 mod package;
 mod picture;
 mod rust_tests;

@@ -37,16 +37,17 @@ pub fn build_hookrig(profile: &str) -> Result<PathBuf> {
     Ok(binary.context("cargo built no binary")?.into())
 }
 
-/// The names of the workspace's integration tests.
-pub fn test_targets() -> Result<Vec<String>> {
+/// The libraries, binaries and tests of the workspace, as `cargo metadata` describes them.
+pub fn targets() -> Result<Vec<Value>> {
     let metadata = ask_cargo(&["metadata", "--no-deps", "--format-version=1"])?;
     let packages = metadata.iter().filter_map(|all| all["packages"].as_array()).flatten();
-    Ok(packages
-        .filter_map(|package| package["targets"].as_array())
-        .flatten()
-        .filter(|target| target["kind"][0] == "test")
-        .filter_map(|target| Some(target["name"].as_str()?.to_owned()))
-        .collect())
+    Ok(packages.filter_map(|package| package["targets"].as_array()).flatten().cloned().collect())
+}
+
+/// The names of the workspace's integration tests.
+pub fn test_targets() -> Result<Vec<String>> {
+    let tests = targets()?.into_iter().filter(|target| target["kind"][0] == "test");
+    Ok(tests.filter_map(|target| Some(target["name"].as_str()?.to_owned())).collect())
 }
 
 fn ask_cargo(args: &[&str]) -> Result<Vec<Value>> {
