@@ -11,8 +11,6 @@ use hookrig_files::environment::Places;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::AnyError;
-
 pub const NO_EQUIVALENT: &str = "no equivalent";
 
 /// The keys of settings that hookrig applies, or that mean nothing outside their file.
@@ -55,9 +53,6 @@ impl Changes {
         }
     }
 }
-
-/// Fails if the record of earlier changes cannot be used.
-pub type Outcome = Result<Changes, AnyError>;
 
 /// A part of the set-up that the agent does not use. This is in `doctor --json`.
 #[derive(Debug, Serialize)]

@@ -1,8 +1,10 @@
 //! `bundle.json`: the hooks of a converted extension, and how its engine loads them.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use anyhow::anyhow;
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Cause, Plugin};
 use hookrig_engine::load::Loader;
@@ -58,15 +60,16 @@ pub struct Bundle {
     events: Node,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot use {0}: {1}. Restore the file, or convert the source again")]
-pub struct BadBundle(PathBuf, String);
-
 impl Bundle {
-    pub fn open(folder: &Path) -> Result<Self, BadBundle> {
+    pub fn open(folder: &Path) -> anyhow::Result<Self> {
         let folder = canonical(folder);
         let path = folder.join(FILE);
-        let bad = |why: &dyn ToString| BadBundle(path.clone(), why.to_string());
+        let bad = |why: &dyn Display| {
+            anyhow!(
+                "cannot use {}: {why}. Restore the file, or convert the source again",
+                path.display()
+            )
+        };
         let text = read_decoded(&path).map_err(|error| bad(&error))?;
         let mut findings = Vec::new();
         let Some(document) = parse_json(&path, text.trim_start_matches('\u{feff}'), &mut findings)
@@ -83,7 +86,7 @@ impl Bundle {
     }
 
     /// The converted extension that `binary` is the engine of, if any.
-    pub fn around(binary: &Path) -> Result<Option<Self>, BadBundle> {
+    pub fn around(binary: &Path) -> anyhow::Result<Option<Self>> {
         let below = binary_path();
         let folder = binary.ancestors().nth(below.components().count());
         let folder = folder.filter(|folder| binary.ends_with(&below) && folder.join(FILE).exists());

@@ -6,15 +6,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::bail;
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Cause, Hook, Obstacle};
 use hookrig_engine::load::Loader;
 use hookrig_protocol::Event;
 use serde_json::Value;
 
-use crate::AnyError;
-use crate::adoption::{self, Unused};
-use crate::package::{self, Extension, InstallError, Installation, Package};
+use crate::adoption::{Changes, Unused};
+use crate::package::{self, Extension, Installation, Package};
 use crate::tools::Tools;
 use crate::warning::Warning;
 use crate::wire::Session;
@@ -74,11 +74,11 @@ pub trait Host: Tools + Debug + Send + Sync {
     fn package(&self) -> Option<Package>;
 
     /// Switches on what the agent can use of the user's Claude Code set-up and of this project's,
-    /// and records the changes. It can be repeated.
-    fn adopt(&self, project: &Path) -> adoption::Outcome;
+    /// and records the changes. It can be repeated, and fails if that record cannot be used.
+    fn adopt(&self, project: &Path) -> anyhow::Result<Changes>;
 
     /// Takes back what [`Host::adopt`] has recorded.
-    fn undo_adoption(&self) -> adoption::Outcome;
+    fn undo_adoption(&self) -> anyhow::Result<Changes>;
 
     /// The parts of the set-up, other than hooks and rules, that the agent does not use.
     fn unused_setup(&self, configuration: &Configuration) -> Vec<Unused>;
@@ -102,16 +102,17 @@ pub trait Host: Tools + Debug + Send + Sync {
 
 impl dyn Host {
     /// Installs the extension with a copy of `binary`, and gives its folder.
-    pub fn install(&self, binary: &Path) -> Result<PathBuf, AnyError> {
+    pub fn install(&self, binary: &Path) -> anyhow::Result<PathBuf> {
         if let Some(Package { installation, kind, removal }) = self.package() {
-            return Err(
-                InstallError::Packaged { kind, folder: installation.folder, removal }.into()
+            let folder = installation.folder.display();
+            bail!(
+                "hookrig is installed as {kind} in {folder}, and hooks would run twice; `{removal}` removes it"
             );
         }
-        Ok(self.extension().install(self.user_folder(), binary)?)
+        self.extension().install(self.user_folder(), binary)
     }
 
-    pub fn uninstall(&self) -> Result<Uninstalled, AnyError> {
+    pub fn uninstall(&self) -> anyhow::Result<Uninstalled> {
         let advice =
             |it: Package| format!("hookrig is installed as {}: run `{}`.", it.kind, it.removal);
         Ok(Uninstalled {

@@ -25,5 +25,3 @@ pub mod transcript;
 pub mod warning;
 pub mod wire;
 mod wording;
-
-pub type AnyError = Box<dyn std::error::Error + Send + Sync>;

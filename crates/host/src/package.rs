@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use anyhow::{anyhow, bail};
 use hookrig_files::disk::{is_executable, read_text};
 use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
@@ -41,18 +42,6 @@ pub struct Package {
     pub removal: String,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum InstallError {
-    #[error("{0} exists and was not made by `hookrig install`; move it away first")]
-    Foreign(PathBuf),
-    #[error(
-        "hookrig is installed as {kind} in {folder}, and hooks would run twice; `{removal}` removes it"
-    )]
-    Packaged { kind: &'static str, folder: PathBuf, removal: String },
-    #[error("cannot change {0}: {1}{CLOSE_THE_AGENT}")]
-    Io(PathBuf, io::Error),
-}
-
 const CLOSE_THE_AGENT: &str = if cfg!(windows) {
     ". Windows keeps a running program in place, so close the agent first"
 } else {
@@ -61,7 +50,7 @@ const CLOSE_THE_AGENT: &str = if cfg!(windows) {
 
 impl Extension {
     /// Installs it with `binary` in an agent's own folder, in place of any earlier copy.
-    pub fn install(&self, agent_folder: &Path, binary: &Path) -> Result<PathBuf, InstallError> {
+    pub fn install(&self, agent_folder: &Path, binary: &Path) -> anyhow::Result<PathBuf> {
         let target = folder(agent_folder);
         let exists = is_ours(&target)?;
         let put_in_place = || -> io::Result<()> {
@@ -75,7 +64,7 @@ impl Extension {
             }
             fs::rename(&new, &target).inspect_err(|_| drop(fs::rename(&old, &target)))
         };
-        put_in_place().map_err(|error| InstallError::Io(target.clone(), error))?;
+        put_in_place().map_err(|error| cannot_change(&target, &error))?;
         Ok(target)
     }
 
@@ -106,11 +95,11 @@ pub fn folder(agent_folder: &Path) -> PathBuf {
 }
 
 /// Removes the extension. Gives whether it was there. Trust and other state stay.
-pub fn uninstall(agent_folder: &Path) -> Result<bool, InstallError> {
+pub fn uninstall(agent_folder: &Path) -> anyhow::Result<bool> {
     let target = folder(agent_folder);
     let exists = is_ours(&target)?;
     if exists {
-        fs::remove_dir_all(&target).map_err(|error| InstallError::Io(target, error))?;
+        fs::remove_dir_all(&target).map_err(|error| cannot_change(&target, &error))?;
     }
     Ok(exists)
 }
@@ -156,7 +145,11 @@ impl Installation {
     }
 }
 
-fn is_ours(target: &Path) -> Result<bool, InstallError> {
+fn cannot_change(folder: &Path, error: &io::Error) -> anyhow::Error {
+    anyhow!("cannot change {}: {error}{CLOSE_THE_AGENT}", folder.display())
+}
+
+fn is_ours(target: &Path) -> anyhow::Result<bool> {
     let holds_only_ours = || {
         let mut names =
             fs::read_dir(target).into_iter().flatten().flatten().map(|it| it.file_name());
@@ -168,7 +161,10 @@ fn is_ours(target: &Path) -> Result<bool, InstallError> {
         Ok(it) if it.is_dir() && Installation::read(target).is_some() && holds_only_ours() => {
             Ok(true)
         }
-        Ok(_) => Err(InstallError::Foreign(target.to_owned())),
+        Ok(_) => bail!(
+            "{} exists and was not made by `hookrig install`; move it away first",
+            target.display()
+        ),
     }
 }
 

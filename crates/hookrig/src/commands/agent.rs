@@ -46,7 +46,6 @@ impl Agent {
                 hookrig_pi::discover(&environment, start, hookrig_host::wire::HostFacts::default())
             }
         }
-        .map_err(anyhow::Error::from_boxed)
     }
 
     /// pi where hookrig is installed in pi alone, or is in neither agent and only pi is on the PATH.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use hookrig_files::finding::Severity;
 use hookrig_files::text::one_line;
-use hookrig_host::adoption::Outcome;
+use hookrig_host::adoption::Changes;
 use hookrig_host::discovery::Discovery;
 use hookrig_host::doctor::{Report, live};
 
@@ -40,7 +40,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let discovery = args.agent.discovery()?;
-    let folder = discovery.host.install(&this_program()?).map_err(anyhow::Error::from_boxed)?;
+    let folder = discovery.host.install(&this_program()?)?;
     print_line(&format!("Installed in {}", folder.display()))?;
     if args.agent.is_unnamed() && Agent::Pi.has_hookrig() {
         eprintln!("pi has its own copy of hookrig: `hookrig install pi` renews it.");
@@ -51,11 +51,11 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let at_terminal = io::stdin().is_terminal() && io::stderr().is_terminal();
     let mut code = ExitCode::SUCCESS;
     if args.adopt || (at_terminal && user_wants_adoption(&discovery)?) {
-        let outcome = discovery.host.adopt(&discovery.load().project_dir);
-        if outcome.as_ref().is_ok_and(|it| it.made.is_empty() && it.failed.is_empty()) {
+        let changes = discovery.host.adopt(&discovery.load().project_dir)?;
+        if changes.made.is_empty() && changes.failed.is_empty() {
             print_line("Nothing more to adopt")?;
         }
-        code = print_changes(outcome)?;
+        code = print_changes(&changes)?;
     }
 
     let warnings = discovery.loading_warnings();
@@ -70,8 +70,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Prints what an adoption, or its undoing, has changed. The exit code is 1 if a change failed.
-pub(super) fn print_changes(outcome: Outcome) -> anyhow::Result<ExitCode> {
-    let changes = outcome.map_err(anyhow::Error::from_boxed)?;
+pub(super) fn print_changes(changes: &Changes) -> anyhow::Result<ExitCode> {
     for sentence in &changes.made {
         print_line(sentence)?;
     }

@@ -24,8 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let host = args.agent.discovery()?.host;
-    let Uninstalled { folder, existed, other_copy } =
-        host.uninstall().map_err(anyhow::Error::from_boxed)?;
+    let Uninstalled { folder, existed, other_copy } = host.uninstall()?;
     let outcome = if existed { "Removed" } else { "Nothing to remove at" };
     print_line(&format!("{outcome} {}", folder.display()))?;
     if let Some(advice) = other_copy {
@@ -34,5 +33,5 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     if args.agent.is_unnamed() && Agent::Pi.has_hookrig() {
         eprintln!("hookrig is installed in pi too: `hookrig uninstall pi` removes it there.");
     }
-    super::install::print_changes(host.undo_adoption())
+    super::install::print_changes(&host.undo_adoption()?)
 }

@@ -175,7 +175,7 @@ impl Dispatch<'_> {
         }
         let ShellSetup { variables, path_prefix } = ShellSetup::of(context.configuration);
         let env_files = run::shell_prefix(&self.session_dir());
-        let shell = Interpreter::find(Shell::Bash, context.environment, &variables)
+        let shell = Interpreter::find(Shell::Bash, &context.discovery.environment, &variables)
             .map_err(|error| failed(format!("could not start: {error}.")))?;
         let mut bash = Command::new(shell.program);
         bash.args(shell.flags).arg(format!("exec 2>&1; {path_prefix}{env_files}{line}"));

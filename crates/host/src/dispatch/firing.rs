@@ -146,8 +146,11 @@ impl Dispatch<'_> {
         }
         let reason = wording::continuation(merged, self.render(event, &merged.context))?;
         let configured = self.context.configuration.settings.env.get(BLOCK_CAP_VARIABLE);
-        let cap =
-            configured.map(String::as_str).or(self.context.environment.get(BLOCK_CAP_VARIABLE));
+        let cap = configured.map(String::as_str).or(self
+            .context
+            .discovery
+            .environment
+            .get(BLOCK_CAP_VARIABLE));
         let cap = cap.and_then(|cap| cap.parse().ok()).unwrap_or(DEFAULT_BLOCK_CAP);
         if cap == 0 || lock(self.context.state).blocks_in_a_row(self.context.session) < cap {
             return Some(reason);
@@ -208,7 +211,7 @@ impl Dispatch<'_> {
         let is_interactive = self.is_interactive;
         Runner {
             configuration: Arc::clone(context.configuration),
-            environment: Arc::clone(context.environment),
+            environment: Arc::clone(&context.discovery.environment),
             processes: Arc::clone(context.processes),
             cwd: context.session.cwd.clone(),
             session_dir: dir.clone(),

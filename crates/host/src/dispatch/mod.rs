@@ -33,7 +33,6 @@ use hookrig_engine::permissions::{Rules, Ruling};
 use hookrig_engine::process::Processes;
 use hookrig_engine::run::Run;
 use hookrig_engine::select::{ActiveScopes, FiredEvent};
-use hookrig_files::environment::Environment;
 use hookrig_files::private::{create_private_folder, private_file};
 use serde_json::Value;
 
@@ -77,7 +76,6 @@ pub struct SessionContext<'a> {
     pub session: &'a Session,
     pub state: &'a Mutex<SessionState>,
     pub responder: Arc<dyn Responder>,
-    pub environment: &'a Arc<Environment>,
     pub processes: &'a Arc<Processes>,
     pub journal: Option<&'a Journal>,
     /// Ends the hooks that are waited for.

@@ -12,7 +12,6 @@ mod watcher;
 mod workspace;
 
 use std::collections::HashMap;
-use std::error::Error;
 use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -39,13 +38,12 @@ use crate::wire::{HostFacts, ToEngine, ToExtension, VERSION};
 pub type SlashCommand = fn(words: &str, &Discovery, &Configuration) -> String;
 
 /// Sets up the host for a folder of the running agent.
-pub type Discover =
-    fn(&Environment, &Path, HostFacts) -> Result<Discovery, Box<dyn Error + Send + Sync>>;
+pub type Discover = fn(&Environment, &Path, HostFacts) -> anyhow::Result<Discovery>;
 
 struct Server {
     discover: Discover,
     link: Arc<Link>,
-    environment: Arc<Environment>,
+    environment: Environment,
     processes: Arc<Processes>,
     transcripts: Arc<Transcripts>,
     journal: Journal,
@@ -76,7 +74,7 @@ pub fn serve(
         discover,
         link,
         journal: Journal::start(&environment),
-        environment: Arc::new(environment),
+        environment,
         processes: Processes::new(move |change| match change {
             Change::Started(pid) => observer.send(&ToExtension::Started { pid }),
             Change::Exited(pid) => observer.send_with_the_next(&ToExtension::Ended { pid }),

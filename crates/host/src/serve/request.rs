@@ -124,7 +124,6 @@ impl Server {
             session: &session,
             state: &state.current,
             responder: Arc::new(extension),
-            environment: &self.environment,
             processes: &self.processes,
             journal: Some(&self.journal),
             cancel,

@@ -21,7 +21,6 @@ use hookrig_engine::lint;
 use hookrig_engine::process::{Ending, Processes};
 use hookrig_engine::run::Run;
 use hookrig_engine::select::{Eligibility, FiredEvent, consider};
-use hookrig_files::environment::Environment;
 use hookrig_files::finding::Severity;
 use hookrig_protocol::Event;
 use serde::Serialize;
@@ -129,7 +128,7 @@ impl Simulation {
     }
 
     /// Runs the hooks, and returns when none is left.
-    pub fn run(&self, environment: &Arc<Environment>, cancel: &Cancel) -> Report {
+    pub fn run(&self, cancel: &Cancel) -> Report {
         let candidates = self.candidates();
         let hooks = candidates.iter().map(|(hook, _)| Arc::clone(hook));
         let fired = FiredEvent {
@@ -147,7 +146,6 @@ impl Simulation {
             session: &self.session,
             state: &Mutex::default(),
             responder: Arc::new(NoAgent(sender)),
-            environment,
             processes: &processes,
             journal: None,
             cancel: cancel.clone(),

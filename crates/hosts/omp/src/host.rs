@@ -9,8 +9,7 @@ use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Hook, Obstacle};
 use hookrig_engine::load::Loader;
 use hookrig_files::environment::{Environment, HostNames, Places};
-use hookrig_host::AnyError;
-use hookrig_host::adoption::{Outcome, Unused};
+use hookrig_host::adoption::{Changes, Unused};
 use hookrig_host::discovery::Discovery;
 use hookrig_host::host::{Host, Support};
 use hookrig_host::package::{Extension, Package};
@@ -38,7 +37,7 @@ pub fn discover(
     environment: &Environment,
     start: &Path,
     profile: Option<&str>,
-) -> Result<Discovery, AnyError> {
+) -> anyhow::Result<Discovery> {
     open(environment, start, profile, HostFacts::default())
 }
 
@@ -47,7 +46,7 @@ pub fn discover_inside(
     environment: &Environment,
     start: &Path,
     facts: HostFacts,
-) -> Result<Discovery, AnyError> {
+) -> anyhow::Result<Discovery> {
     open(environment, start, None, facts)
 }
 
@@ -56,7 +55,7 @@ fn open(
     start: &Path,
     profile: Option<&str>,
     mut facts: HostFacts,
-) -> Result<Discovery, AnyError> {
+) -> anyhow::Result<Discovery> {
     let mut places = Places { host: NAMES, ..Places::new(environment)? };
     let details: Option<OmpFacts> = serde_json::from_value(facts.details.take())?;
     let folders = match &details {
@@ -143,11 +142,11 @@ impl Host for Omp {
         })
     }
 
-    fn adopt(&self, project: &Path) -> Outcome {
+    fn adopt(&self, project: &Path) -> anyhow::Result<Changes> {
         adoption::adopt(self, project)
     }
 
-    fn undo_adoption(&self) -> Outcome {
+    fn undo_adoption(&self) -> anyhow::Result<Changes> {
         adoption::undo(self)
     }
 

@@ -8,8 +8,7 @@ use hookrig_engine::configuration::Configuration;
 use hookrig_files::disk::{canonical, if_present, read_text};
 use hookrig_files::store::Stored;
 use hookrig_host::adoption::{
-    Changes, NO_EQUIVALENT, Outcome, Unused, has_content, has_servers, replace, state_file,
-    unused_settings,
+    Changes, NO_EQUIVALENT, Unused, has_content, has_servers, replace, state_file, unused_settings,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -40,13 +39,13 @@ struct Record {
 
 type Settings = Map<String, Value>;
 
-pub fn adopt(pi: &Pi) -> Outcome {
+pub fn adopt(pi: &Pi) -> anyhow::Result<Changes> {
     let mut changes = Changes::default();
     Adoptions::update(&pi.places.state, |all| changes.note(add_entries(pi, all)))?;
     Ok(changes)
 }
 
-pub fn undo(pi: &Pi) -> Outcome {
+pub fn undo(pi: &Pi) -> anyhow::Result<Changes> {
     let mut changes = Changes::default();
     if Adoptions::load(&pi.places.state)?.folders.contains_key(&pi.agent) {
         Adoptions::update(&pi.places.state, |all| changes.note(remove_entries(pi, all)))?;

@@ -9,8 +9,7 @@ use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Cause, Hook, Obstacle, Scope};
 use hookrig_engine::load::Loader;
 use hookrig_files::environment::{Environment, HostNames, Places};
-use hookrig_host::AnyError;
-use hookrig_host::adoption::{Outcome, Unused};
+use hookrig_host::adoption::{Changes, Unused};
 use hookrig_host::discovery::Discovery;
 use hookrig_host::doctor::coverage;
 use hookrig_host::host::{Host, Support};
@@ -35,7 +34,7 @@ pub fn discover(
     environment: &Environment,
     start: &Path,
     mut facts: HostFacts,
-) -> Result<Discovery, AnyError> {
+) -> anyhow::Result<Discovery> {
     let places = Places { host: NAMES, ..Places::new(environment)? };
     let details: Option<PiFacts> = serde_json::from_value(facts.details.take())?;
     let details = details.unwrap_or_default();
@@ -94,11 +93,11 @@ impl Host for Pi {
         install::packaged(self).map(|(package, _)| package)
     }
 
-    fn adopt(&self, _project: &Path) -> Outcome {
+    fn adopt(&self, _project: &Path) -> anyhow::Result<Changes> {
         adoption::adopt(self)
     }
 
-    fn undo_adoption(&self) -> Outcome {
+    fn undo_adoption(&self) -> anyhow::Result<Changes> {
         adoption::undo(self)
     }
 

@@ -14,7 +14,6 @@ use hookrig_engine::configuration::Configuration;
 use hookrig_engine::process::when_told_to_end;
 use hookrig_engine::target::{Target, could_be_plugin, is_plugin};
 use hookrig_files::disk::{canonical, read_decoded};
-use hookrig_files::environment::Environment;
 use hookrig_host::discovery::Discovery;
 use hookrig_host::simulation::Simulation;
 use hookrig_protocol::Event;
@@ -137,11 +136,7 @@ impl Options {
 
     fn show(&self, simulation: &Simulation, discovery: &Discovery) -> anyhow::Result<ExitCode> {
         let cancel = interruption()?;
-        let report = if self.dry_run {
-            simulation.dry_run()
-        } else {
-            simulation.run(&Arc::new(Environment::of_this_process()), &cancel)
-        };
+        let report = if self.dry_run { simulation.dry_run() } else { simulation.run(&cancel) };
         ensure!(!cancel.is_cancelled(), "interrupted");
         render::print(&if self.json {
             render::json(&report)?

@@ -63,11 +63,15 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let folder = path.parent().unwrap_or(&path);
 
     // Neither what the user has disabled nor what a plugin has stored may decide a test.
-    let environment = Arc::new(Environment::of_this_process());
     let scratch = tempfile::tempdir()?;
     let (state, claude) = (scratch.path().join("state"), scratch.path().join("claude"));
     let agent = args.host.agent();
-    let places = Places { state, claude, host: agent.names(), ..Places::new(&environment)? };
+    let places = Places {
+        state,
+        claude,
+        host: agent.names(),
+        ..Places::new(&Environment::of_this_process())?
+    };
     let targets = targets(&file, folder, &places).with_context(in_file)?;
     let configuration = Arc::new(Target::load_all(&targets, &places, folder));
     let mut errors = configuration.findings.clone();
@@ -84,7 +88,6 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let runner = Runner {
         discovery: agent.discover(folder, (agent == Agent::Omp).then_some("default"))?,
         configuration,
-        environment,
         cancel: interruption()?,
     };
     let mut failures = 0;
@@ -121,7 +124,6 @@ fn targets(file: &TestFile, folder: &Path, places: &Places) -> anyhow::Result<Ve
 struct Runner {
     discovery: Discovery,
     configuration: Arc<Configuration>,
-    environment: Arc<Environment>,
     cancel: Cancel,
 }
 
@@ -132,7 +134,7 @@ impl Runner {
         let sample = test.given.sample(test.event, test.input.clone())?;
         let hooks = Arc::clone(&self.configuration);
         let simulation = Simulation::of_sample(&self.discovery, hooks, &sample, project_dir)?;
-        let report = simulation.run(&self.environment, &self.cancel);
+        let report = simulation.run(&self.cancel);
         let outcome = report.outcome.as_ref().filter(|_| !self.cancel.is_cancelled());
         let misses = test.expect.misses(&report, outcome.context("interrupted")?);
 

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use hookrig_files::disk::{if_present, read_text};
 use hookrig_files::store::Stored;
-use hookrig_host::adoption::{Changes, Outcome, replace};
+use hookrig_host::adoption::{Changes, replace};
 use serde::{Deserialize, Serialize};
 
 use self::provider_list::Edit;
@@ -43,14 +43,14 @@ struct Record {
     folders: Vec<PathBuf>,
 }
 
-pub fn adopt(omp: &Omp, project: &Path) -> Outcome {
+pub fn adopt(omp: &Omp, project: &Path) -> anyhow::Result<Changes> {
     change(omp, |record, changes| {
         changes.note(enable_provider(omp, record));
         agents::adopt(omp, project, record, changes);
     })
 }
 
-pub fn undo(omp: &Omp) -> Outcome {
+pub fn undo(omp: &Omp) -> anyhow::Result<Changes> {
     if !Adoptions::load(&omp.places.state)?.profiles.contains_key(&omp.folders.agent) {
         return Ok(Changes::default());
     }
@@ -61,7 +61,7 @@ pub fn undo(omp: &Omp) -> Outcome {
 }
 
 /// The store's lock is held throughout, so two commands cannot both make a change.
-fn change(omp: &Omp, work: impl FnOnce(&mut Record, &mut Changes)) -> Outcome {
+fn change(omp: &Omp, work: impl FnOnce(&mut Record, &mut Changes)) -> anyhow::Result<Changes> {
     let mut changes = Changes::default();
     Adoptions::update(&omp.places.state, |all| {
         work(all.profiles.entry(omp.folders.agent.clone()).or_default(), &mut changes);

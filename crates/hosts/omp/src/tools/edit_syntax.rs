@@ -47,7 +47,7 @@ pub fn spellings(
 fn hashline(change: &FileChange, tag: &str) -> Option<String> {
     let mut text = format!("[{}#{tag}]\n", change.path.display());
     let Some(after) = &change.after else { return Some(text + "REM\n") };
-    let [before, after] = [change.before.as_ref()?, after].map(|it| Vec::from_iter(it.lines()));
+    let [before, after] = [change.before.as_ref()?, after].map(|it| it.lines().collect::<Vec<_>>());
     for (old, new) in split::spans(&before, &after) {
         let (first, last) = (old.start + 1, old.end);
         let _ = match (old.is_empty(), new.is_empty()) {

@@ -1,7 +1,7 @@
 //! A hook's new Edit input, spelt in OMP's edit modes and carried out by a model of each.
 
-use hookrig_host::tools::{CallContext, Translation as _};
 use hookrig_host::tools::input::Input;
+use hookrig_host::tools::{CallContext, Translation as _};
 use hookrig_host::wire::Call;
 use hookrig_omp::tools::Translation;
 use hookrig_omp::wire::OmpRequest;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use hookrig_host::tools::{CallContext, Translation as _};
 use hookrig_host::tools::change::FileChange;
 use hookrig_host::tools::input::Input;
 use hookrig_host::tools::split;
+use hookrig_host::tools::{CallContext, Translation as _};
 use hookrig_host::wire::Call;
 use hookrig_omp::tools::Translation;
 use proptest::collection::vec;
