@@ -16,7 +16,7 @@ use hookrig_files::document::parse_frontmatter;
 use hookrig_files::environment::Places;
 use hookrig_host::tools::CallContext;
 use hookrig_host::wire::Call;
-use hookrig_omp::tools::Translation;
+use hookrig_omp::tools::OmpCall;
 use hookrig_rules::{Anchors, Rule};
 use serde_json::json;
 
@@ -119,7 +119,7 @@ fn paths(text: &str) {
             .into_iter()
             .collect();
         let call = Call { name: name.to_owned(), input, ..Call::default() };
-        Translation::unaided(&call, CallContext::bare(Path::new(NOWHERE), Path::new(NOWHERE)));
+        OmpCall::without_agent(&call, CallContext::bare(Path::new(NOWHERE), Path::new(NOWHERE)));
     }
 }
 

@@ -46,7 +46,7 @@ impl Dispatch<'_> {
         let is_prompt = matches!(event, Event::UserPromptSubmit | Event::UserPromptExpansion);
         match (event, &block) {
             (Event::Stop | Event::SubagentStop, _) => {
-                merged.decision = self.reason_to_go_on(event, &merged).map(Decision::Block);
+                merged.decision = self.reason_to_continue(event, &merged).map(Decision::Block);
                 lock(self.context.state).note_stop(self.context.session, merged.decision.is_some());
                 if merged.decision.is_some() {
                     self.show_objections(earlier);
@@ -137,7 +137,7 @@ impl Dispatch<'_> {
     }
 
     /// The text with which Stop hooks send the agent back to work, if they do and may.
-    fn reason_to_go_on(&mut self, event: Event, merged: &Merged) -> Option<String> {
+    fn reason_to_continue(&mut self, event: Event, merged: &Merged) -> Option<String> {
         if let Some(reason) = &merged.halt {
             if !reason.is_empty() {
                 self.tell_user(reason);

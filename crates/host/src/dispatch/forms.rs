@@ -14,13 +14,13 @@ use crate::tools::{Form, Translation, View, part_id};
 use crate::wire::Call;
 
 /// The hooks that have been run for one part of a call.
-pub struct Served {
+pub struct HooksRun {
     /// The part's `tool_use_id`.
     id: String,
     hooks: Vec<Arc<Hook>>,
 }
 
-impl Served {
+impl HooksRun {
     pub fn new(call: &Call, translation: &dyn Translation, index: usize) -> Self {
         Self { id: part_id(&call.id, translation.views(), index), hooks: Vec::new() }
     }
@@ -37,24 +37,25 @@ impl Dispatch<'_> {
     }
 
     /// Fires each view of a form with the fields that `describe` gives for it, which are those of
-    /// one of `events`. Hooks that an earlier form has `served` are left out.
+    /// one of `events`. The `hooks_run` for an earlier form are left out.
     pub(super) fn fire_form(
         &mut self,
         events: &[Event],
         call: &Call,
         form: &Form<'_>,
-        served: &mut Served,
+        hooks_run: &mut HooksRun,
         describe: impl Fn(&View, ToolCall) -> EventFields,
     ) -> Vec<Merged> {
-        let (configuration, earlier) = (self.context.configuration, served.hooks.len());
+        let (configuration, earlier) = (self.context.configuration, hooks_run.hooks.len());
         let fire = |(index, view): (usize, &View)| {
             let subjects = tool_subjects(&view.name, form.alias.as_deref());
             let is_left_out = |hook: &Arc<Hook>| {
                 let is_named = || subjects.iter().any(|name| names_tool(hook, name));
-                let is_served = |other: &Arc<Hook>| {
+                let has_run = |other: &Arc<Hook>| {
                     Arc::ptr_eq(other, hook) || other.duplicate_key() == hook.duplicate_key()
                 };
-                (form.must_be_named && !is_named()) || served.hooks[..earlier].iter().any(is_served)
+                (form.must_be_named && !is_named())
+                    || hooks_run.hooks[..earlier].iter().any(has_run)
             };
             let candidates =
                 events.iter().flat_map(|event| matching(configuration, *event, &subjects).to_vec());
@@ -63,8 +64,11 @@ impl Dispatch<'_> {
             if others.is_empty() {
                 return Merged::default();
             }
-            let id =
-                if index == 0 { served.id.clone() } else { format!("{}-{}", served.id, index + 1) };
+            let id = if index == 0 {
+                hooks_run.id.clone()
+            } else {
+                format!("{}-{}", hooks_run.id, index + 1)
+            };
             let mut fired = self.event(describe(view, without_input(call, view, id)));
             fired.payload["tool_input"] = view.input.clone().into();
             if let Some(cwd) = &view.cwd {
@@ -75,7 +79,7 @@ impl Dispatch<'_> {
             let firings_so_far = self.firings.len();
             let merged = self.fire_event(&fired);
             let runs = self.firings[firings_so_far..].iter().flat_map(|(_, runs)| runs);
-            served.hooks.extend(runs.map(|run| Arc::clone(&run.hook)));
+            hooks_run.hooks.extend(runs.map(|run| Arc::clone(&run.hook)));
             merged
         };
         form.views.iter().enumerate().map(fire).collect()

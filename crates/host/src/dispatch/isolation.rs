@@ -6,7 +6,7 @@ use hookrig_protocol::{Event, ToolCall, events};
 use serde_json::json;
 
 use super::Dispatch;
-use super::forms::Served;
+use super::forms::HooksRun;
 use crate::payload::fields;
 use crate::tools::input::text;
 use crate::tools::{Translation, View};
@@ -15,7 +15,7 @@ use crate::wire::Call;
 impl Dispatch<'_> {
     /// Shows guards each change once more, at the path where it will land. A script that compares
     /// paths with `CLAUDE_PROJECT_DIR` would not know the copy's. Only a block counts.
-    pub(super) fn judge_in_the_project(
+    pub(super) fn judge_at_original_paths(
         &mut self,
         call: &Call,
         translation: &dyn Translation,
@@ -26,14 +26,14 @@ impl Dispatch<'_> {
         for (index, view) in translation.views().iter().enumerate() {
             let original = anchors.original_of(Path::new(text(&view.input, "file_path")));
             let Some(original) = original.filter(|_| view.name != "Read") else { continue };
-            let mut served = Served::new(call, translation, index);
+            let mut hooks_run = HooksRun::new(call, translation, index);
             for mut form in translation.forms(index) {
                 for view in form.views.to_mut() {
                     let paths = view.input.iter_mut().filter(|(name, _)| name.ends_with("_path"));
                     paths.for_each(|(_, path)| *path = json!(original));
                 }
                 let answers =
-                    self.fire_form(&[Event::PreToolUse], call, &form, &mut served, describe);
+                    self.fire_form(&[Event::PreToolUse], call, &form, &mut hooks_run, describe);
                 self.effects.context.truncate(context_so_far);
                 if let Some(reason) = answers.iter().find_map(|merged| merged.block_reason()) {
                     return Err(reason.to_owned());

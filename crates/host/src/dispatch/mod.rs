@@ -6,7 +6,6 @@
 //! `lifecycle`, `tool_call` and `tool_result` turn a host's event into Claude Code's. `firing` runs
 //! the hooks of one such event, and applies what Claude Code does with their answers.
 
-mod approval;
 mod expansion;
 mod firing;
 mod forms;
@@ -14,6 +13,7 @@ mod isolation;
 mod lifecycle;
 mod masking;
 mod rules;
+mod saved_call;
 mod session_rules;
 mod shell_line;
 mod state;
@@ -87,11 +87,11 @@ pub struct SessionContext<'a> {
 }
 
 #[expect(clippy::large_enum_variant, reason = "one is made for each event, and none is kept")]
-pub enum Happened {
+pub enum Incoming {
     /// An extension reports it.
-    InHost(HostEvent),
+    FromHost(HostEvent),
     /// The workbench already has it in Claude Code's form, with the host's name for its tool.
-    Fired(FiredEvent, Option<String>),
+    Simulated(FiredEvent, Option<String>),
 }
 
 pub struct Dispatched {
@@ -105,7 +105,7 @@ pub struct Dispatched {
     pub watch_paths: Option<Vec<PathBuf>>,
 }
 
-pub fn dispatch(context: SessionContext<'_>, happened: Happened) -> Dispatched {
+pub fn dispatch(context: SessionContext<'_>, incoming: Incoming) -> Dispatched {
     let mut dispatch = Dispatch {
         host: &*context.discovery.host,
         is_interactive: context.discovery.facts.interactive,
@@ -118,9 +118,9 @@ pub fn dispatch(context: SessionContext<'_>, happened: Happened) -> Dispatched {
         watch_paths: None,
     };
     let mut ruling = None;
-    let reply = match happened {
-        Happened::InHost(event) => dispatch.handle(event),
-        Happened::Fired(fired, tool) => {
+    let reply = match incoming {
+        Incoming::FromHost(event) => dispatch.handle(event),
+        Incoming::Simulated(fired, tool) => {
             dispatch.tool = tool;
             let merged = dispatch.fire_event(&fired);
             ruling = dispatch.judge_fired(&fired, &merged);

@@ -58,7 +58,7 @@ impl Dispatch<'_> {
         let own =
             allowed.iter().filter_map(|it| permissions.compile(it, Behavior::Allow, &owner).ok());
 
-        let doubt = match self.judge_shell_line(line, own.collect()) {
+        let why_ask = match self.judge_shell_line(line, own.collect()) {
             Some(ruling) if ruling.behavior == Behavior::Allow => return Ok(()),
             Some(ruling) if ruling.behavior == Behavior::Deny => {
                 return Err(format!("is refused. {}", reason(&ruling)));
@@ -69,14 +69,14 @@ impl Dispatch<'_> {
             }
         };
         if !self.is_interactive {
-            return Err(format!("needs approval, and there is nobody to ask. {doubt}"));
+            return Err(format!("needs approval, and there is nobody to ask. {why_ask}"));
         }
         let question = HostRequest::Confirm {
             title: printable(&format!("Run this shell line of /{name}?")).into_owned(),
-            message: printable(&format!("{line}\n\n{doubt}")).into_owned(),
+            message: printable(&format!("{line}\n\n{why_ask}")).into_owned(),
             sections: Sections {
                 origin: Vec::new(),
-                reason: printable(&doubt).into_owned(),
+                reason: printable(&why_ask).into_owned(),
                 details: vec![Row::new("", line)],
             },
         };

@@ -11,8 +11,8 @@ use hookrig_protocol::{Event, ToolCall, events};
 use serde_json::{Value, json};
 
 use super::Dispatch;
-use super::approval::{Fingerprint, SavedCall};
-use super::forms::Served;
+use super::forms::HooksRun;
+use super::saved_call::{Fingerprint, SavedCall};
 use super::tool_result::AFTER_EVENTS;
 use crate::interface::question;
 use crate::payload::fields;
@@ -27,12 +27,12 @@ const PREVIEW_TIMEOUT: Duration = Duration::from_mins(1);
 struct Judgement {
     /// The host's new input, if they changed it.
     input: Option<Input>,
-    consent: Consent,
+    approval: Approval,
 }
 
-enum Consent {
+enum Approval {
     /// The agent's own rules decide whether the user is asked.
-    Open,
+    Undecided,
     Given,
     Ask(Question),
 }
@@ -58,10 +58,10 @@ impl<'d> Dispatch<'d> {
         {
             return CallDecision::Postpone;
         }
-        let is_followed = self.has_hooks(&AFTER_EVENTS, &names);
+        let has_after_hooks = self.has_hooks(&AFTER_EVENTS, &names);
         let is_filtered = self.filters_results(&names);
         let wants_result =
-            is_followed || is_filtered || (host.may_quote_a_file(call) && self.may_mask());
+            has_after_hooks || is_filtered || (host.may_quote_a_file(call) && self.may_mask());
         let tracks_tasks = call.todos.is_some()
             && self.has_hooks(&[Event::TaskCreated, Event::TaskCompleted], &names);
         if !is_guarded && !wants_result && !tracks_tasks {
@@ -73,7 +73,7 @@ impl<'d> Dispatch<'d> {
                 Err(why) if is_guarded => {
                     return Err(format!("Hooks cannot judge this call: {why}"));
                 }
-                Err(_) if !is_followed => host.unaided(call, context),
+                Err(_) if !has_after_hooks => host.without_agent(call, context),
                 Err(why) => {
                     dispatch
                         .warn(&format!("hooks will not hear of this {} call: {why}", call.name));
@@ -81,8 +81,8 @@ impl<'d> Dispatch<'d> {
                 }
             };
             let by_hooks = dispatch.judge(Event::PreToolUse, call, &*translation, context)?;
-            dispatch.judge_in_the_project(call, &*translation)?;
-            let Judgement { input, consent } =
+            dispatch.judge_at_original_paths(call, &*translation)?;
+            let Judgement { input, approval } =
                 dispatch.apply_guard_rules(call, &*translation, by_hooks, context)?;
             dispatch.judge_tasks(call)?;
             dispatch.warn_of_gaps(call, translation.gaps());
@@ -92,15 +92,15 @@ impl<'d> Dispatch<'d> {
                 let anew = rewritten.as_ref().and_then(|call| host.before(call, context).ok());
                 anew.as_deref().unwrap_or(&*translation).save()
             };
-            let approved = !matches!(consent, Consent::Open);
+            let approved = !matches!(approval, Approval::Undecided);
             let judged = (approved || is_wrapped)
                 .then(|| Fingerprint::of(rewritten.as_ref().unwrap_or(call), host));
             let then = clearance(
                 input,
                 &SavedCall { before: wants_result.then(save), judged, approved, is_filtered },
             );
-            Ok(match consent {
-                Consent::Ask(question) => CallDecision::Ask { question, then },
+            Ok(match approval {
+                Approval::Ask(question) => CallDecision::Ask { question, then },
                 _ => CallDecision::Proceed(then),
             })
         });
@@ -124,10 +124,10 @@ impl<'d> Dispatch<'d> {
             rewritten.as_ref().map(|call| self.translate_for_rules(call, context)).transpose()?;
         let translation = anew.as_deref().unwrap_or(translation);
         let Some(reason) = self.check_guard_rules(call, translation)? else { return Ok(by_hooks) };
-        if let Consent::Ask(mut question) = by_hooks.consent {
+        if let Approval::Ask(mut question) = by_hooks.approval {
             question.message = format!("{reason}\n{}", question.message);
             question.sections.reason = format!("{}\n{reason}", question.sections.reason);
-            return Ok(Judgement { consent: Consent::Ask(question), ..by_hooks });
+            return Ok(Judgement { approval: Approval::Ask(question), ..by_hooks });
         }
         if let Some(answer) = self.ask_permission_hooks(call, translation, context)? {
             return Ok(Judgement { input: answer.input.or(by_hooks.input), ..answer });
@@ -137,7 +137,7 @@ impl<'d> Dispatch<'d> {
             refusal: format!("The user refused this call. {reason}"),
             ..self.question(&reason, translation.views(), &inputs)?
         };
-        Ok(Judgement { consent: Consent::Ask(question), ..by_hooks })
+        Ok(Judgement { approval: Approval::Ask(question), ..by_hooks })
     }
 
     /// Fires PermissionRequest, and gives its hooks' judgement if they allow the call. An input
@@ -155,7 +155,7 @@ impl<'d> Dispatch<'d> {
                 self.check_guard_rules(&call, &*self.translate_for_rules(&call, context)?)?;
             }
         }
-        Ok(matches!(answer.consent, Consent::Given).then_some(answer))
+        Ok(matches!(answer.approval, Approval::Given).then_some(answer))
     }
 
     fn translate_for_rules<'a>(
@@ -176,7 +176,7 @@ impl<'d> Dispatch<'d> {
         let misses_guards = !guards.is_empty()
             && (self.has_hooks(&[Event::PreToolUse], &guards) || self.has_guard_rules(&guards));
         if misses_guards {
-            self.warn_of_gaps(call, host.unaided(call, self.bare_context()).gaps());
+            self.warn_of_gaps(call, host.without_agent(call, self.bare_context()).gaps());
         }
         let events = [Event::PreToolUse, Event::PostToolUse, Event::PostToolUseFailure];
         let names = host.names_of_tool(call);
@@ -207,7 +207,7 @@ impl<'d> Dispatch<'d> {
             // Another extension may have changed the input since the deny and ask rules saw it.
             let must_ask = dispatch.check_guard_rules(call, &*translation)?.is_some();
             if !must_ask && dispatch.rules_allow(call, &*translation) {
-                return Ok(Some(Judgement { input: None, consent: Consent::Given }));
+                return Ok(Some(Judgement { input: None, approval: Approval::Given }));
             }
             dispatch.ask_permission_hooks(call, &*translation, context)
         });
@@ -225,16 +225,22 @@ impl<'d> Dispatch<'d> {
 
     pub(super) fn permission_denied(&mut self, call: &Call, reason: &str) {
         self.with_call_context(|dispatch, context| {
-            let translation = dispatch.host.unaided(call, context);
+            let translation = dispatch.host.without_agent(call, context);
             let describe = |_: &View, call: ToolCall| {
                 fields!(events::PermissionDenied { call: call, reason: reason }).into()
             };
             if translation.views().is_empty() {
                 return;
             }
-            let mut served = Served::new(call, &*translation, 0);
+            let mut hooks_run = HooksRun::new(call, &*translation, 0);
             for form in translation.forms(0) {
-                dispatch.fire_form(&[Event::PermissionDenied], call, &form, &mut served, describe);
+                dispatch.fire_form(
+                    &[Event::PermissionDenied],
+                    call,
+                    &form,
+                    &mut hooks_run,
+                    describe,
+                );
             }
         });
     }
@@ -261,9 +267,9 @@ impl<'d> Dispatch<'d> {
             _ => fields!(events::PreToolUse { call: call }).into(),
         };
         for (index, input) in new_inputs.iter_mut().enumerate() {
-            let mut served = Served::new(call, translation, index);
+            let mut hooks_run = HooksRun::new(call, translation, index);
             for form in translation.forms(index) {
-                let answers = self.fire_form(&[event], call, &form, &mut served, describe);
+                let answers = self.fire_form(&[event], call, &form, &mut hooks_run, describe);
                 if !form.is_partial
                     && answers.iter().all(|merged| merged.decision == Some(Decision::Allow))
                 {
@@ -292,7 +298,7 @@ impl<'d> Dispatch<'d> {
                 .map(|(view, new)| new.as_ref().unwrap_or(&view.input).clone())
                 .collect::<Vec<_>>()
         });
-        let consent = match decision {
+        let approval = match decision {
             Some(Decision::Block(reason)) => return Err(reason),
             // Escape killed the hooks before they answered, so the call must not run.
             _ if self.context.cancel.is_cancelled() => {
@@ -302,9 +308,9 @@ impl<'d> Dispatch<'d> {
                 self.end_turn(event, "it deferred a tool call");
                 return Err("A hook deferred this call.".to_owned());
             }
-            Some(Decision::Ask(reason)) => Consent::Ask(self.question(&reason, views, &inputs)?),
-            _ if is_allowed_whole || translation.is_covered_by(&allowed) => Consent::Given,
-            _ => Consent::Open,
+            Some(Decision::Ask(reason)) => Approval::Ask(self.question(&reason, views, &inputs)?),
+            _ if is_allowed_whole || translation.is_covered_by(&allowed) => Approval::Given,
+            _ => Approval::Undecided,
         };
         self.update_rules(&rule_updates);
         let has_new_parts =
@@ -321,7 +327,7 @@ impl<'d> Dispatch<'d> {
         });
         let input =
             input.map_err(|why| format!("A {event} hook changed this call's input, and {why}"))?;
-        Ok(Judgement { input, consent })
+        Ok(Judgement { input, approval })
     }
 
     /// Fails with the reason to block the call, if nobody can be asked.

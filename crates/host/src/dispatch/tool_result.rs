@@ -7,9 +7,9 @@ use hookrig_protocol::{Event, ToolCall, events};
 use serde_json::Value;
 
 use super::Dispatch;
-use super::approval::SavedCall;
-use super::forms::{Served, tool_call};
+use super::forms::{HooksRun, tool_call};
 use super::masking::{MASKED, MASKED_TOOLS};
+use super::saved_call::SavedCall;
 use crate::payload::fields;
 use crate::tools::change::on_disk;
 use crate::tools::input::{strings_in, text_blocks};
@@ -62,7 +62,7 @@ impl Dispatch<'_> {
         result: &mut ToolResult,
     ) -> bool {
         let written = translation.written_file(index).map(|path| (path, on_disk(path)));
-        let (mut served, mut is_replaced) = (Served::new(call, translation, index), false);
+        let (mut hooks_run, mut is_replaced) = (HooksRun::new(call, translation, index), false);
         let duration = u64::from(result.duration_ms);
         for form in translation.forms(index) {
             let describe =
@@ -81,7 +81,7 @@ impl Dispatch<'_> {
                     })
                     .into(),
                 };
-            let answers = self.fire_form(&AFTER_EVENTS, call, &form, &mut served, describe);
+            let answers = self.fire_form(&AFTER_EVENTS, call, &form, &mut hooks_run, describe);
             for (view, merged) in form.views.iter().zip(answers) {
                 let outputs = &merged.updated_outputs;
                 if outputs.iter().any(|output| masks(translation, index, view, output, result))

@@ -42,15 +42,15 @@ pub fn about_call<'a>(
         origin.push(Row::new(if hooks.len() == 1 { "Hook" } else { "Hooks" }, &hooks.join(", ")));
     }
     let reason = printable(&shortened(&reasons.join("\n"), INPUT_PAGED)).into_owned();
-    let calls = inputs.iter().map(gist).collect::<Vec<_>>().join("\n");
+    let calls = inputs.iter().map(summary).collect::<Vec<_>>().join("\n");
     let calls = printable(&shortened(&calls, INPUT_SHOWN)).into_owned();
     let mut parts = vec![plain(&origin), reason.clone(), calls];
     parts.retain(|part| !part.is_empty());
 
     // All files come before any contents, so that a long one hides no other file.
-    let gists = inputs.iter().map(|input| Row::new("", &paged(gist(input).trim_start())));
+    let summaries = inputs.iter().map(|input| Row::new("", &paged(summary(input).trim_start())));
     let details =
-        gists.chain(inputs.iter().flat_map(|it| contents(it, inputs.len() > 1))).collect();
+        summaries.chain(inputs.iter().flat_map(|it| contents(it, inputs.len() > 1))).collect();
     (parts.join("\n\n"), Sections { origin, reason, details })
 }
 
@@ -60,7 +60,7 @@ pub fn name_agent(agent: &Agent) -> String {
     one_line(&format!("{}{kind}", agent.id)).into_owned()
 }
 
-fn gist(input: &Input) -> String {
+fn summary(input: &Input) -> String {
     let main = MAIN_FIELDS.iter().find_map(|field| input.get(*field)?.as_str());
     main.map_or_else(|| Value::from(input.clone()).to_string(), str::to_owned)
 }

@@ -2,14 +2,14 @@
 //!
 //! Requests run concurrently, each on a thread of its own.
 
+mod connection;
 mod hooks_command;
-mod intake;
-mod link;
-mod remembered;
+mod readers;
 mod request;
 mod rest;
 mod watcher;
 mod workspace;
+mod workspace_state;
 
 use std::collections::HashMap;
 use std::io::{BufRead, Write};
@@ -24,11 +24,11 @@ use hookrig_engine::lock;
 use hookrig_engine::process::{Change, Processes};
 use hookrig_files::environment::Environment;
 
-use self::intake::Step;
-use self::link::Link;
-use self::remembered::Remembered;
-use self::request::KeptState;
+use self::connection::Connection;
+use self::readers::Step;
+use self::request::SharedState;
 use self::workspace::Workspace;
+use self::workspace_state::WorkspaceState;
 use crate::bundle::Bundle;
 use crate::discovery::Discovery;
 use crate::transcript::{self, Transcripts};
@@ -42,7 +42,7 @@ pub type Discover = fn(&Environment, &Path, HostFacts) -> anyhow::Result<Discove
 
 struct Server {
     discover: Discover,
-    link: Arc<Link>,
+    connection: Arc<Connection>,
     environment: Environment,
     processes: Arc<Processes>,
     transcripts: Arc<Transcripts>,
@@ -53,7 +53,7 @@ struct Server {
     requests: Mutex<HashMap<u32, Cancel>>,
     /// Ends the background hooks of a top-level session. Subagents share the entry `None`.
     sessions: Mutex<HashMap<Option<u32>, Cancel>>,
-    states: Mutex<HashMap<u32, Arc<KeptState>>>,
+    states: Mutex<HashMap<u32, Arc<SharedState>>>,
     /// Ends even the hooks that outlive their session.
     abandon: Cancel,
 }
@@ -67,17 +67,17 @@ pub fn serve(
     slash_command: SlashCommand,
     converted: Option<Arc<Bundle>>,
 ) {
-    let link = Arc::new(Link::new(output));
-    link.send(&ToExtension::Hello { version: VERSION.to_owned() });
-    let observer = Arc::clone(&link);
+    let connection = Arc::new(Connection::new(output));
+    connection.send(&ToExtension::Hello { version: VERSION.to_owned() });
+    let observer = Arc::clone(&connection);
     let server = Server {
         discover,
-        link,
+        connection,
         journal: Journal::start(&environment),
         environment,
         processes: Processes::new(move |change| match change {
             Change::Started(pid) => observer.send(&ToExtension::Started { pid }),
-            Change::Exited(pid) => observer.send_with_the_next(&ToExtension::Ended { pid }),
+            Change::Exited(pid) => observer.send_buffered(&ToExtension::Ended { pid }),
             Change::Killed(pid) => observer.send(&ToExtension::Ended { pid }),
         }),
         transcripts: Arc::default(),
@@ -89,7 +89,7 @@ pub fn serve(
         states: Mutex::default(),
         abandon: Cancel::default(),
     };
-    intake::take_turns(&server, input);
+    readers::read_requests(&server, input);
     // A request that was still running may have begun more.
     lock(&server.sessions).values().for_each(Cancel::cancel);
     server.processes.wait_for_all();
@@ -108,7 +108,7 @@ impl Server {
         let message = serde_json::from_slice(&line).inspect_err(|error| {
             // It may have been the transcript that hooks wait for.
             self.transcripts.set_behind(false);
-            self.link.refuse(&line, error);
+            self.connection.refuse(&line, error);
         });
         // A line may hold a whole file.
         drop(line);
@@ -125,7 +125,7 @@ impl Server {
             ToEngine::Transcript { update, completes } => {
                 let workspace = lock(&self.workspaces).values().next().cloned();
                 if let (Some(workspace), Some(update)) = (workspace, update) {
-                    workspace.mirror(&self.transcripts, &update);
+                    workspace.write_transcript(&self.transcripts, &update);
                 }
                 if completes {
                     self.transcripts.set_behind(false);
@@ -135,7 +135,7 @@ impl Server {
                 lock(&self.requests).get(&id).into_iter().for_each(Cancel::cancel)
             }
             ToEngine::Answer { id, value, error } => {
-                self.link.take_answer(id, error.map_or(Ok(value), Err))
+                self.connection.take_answer(id, error.map_or(Ok(value), Err))
             }
             ToEngine::Close { session } => {
                 lock(&self.states).remove(&session);
@@ -147,24 +147,24 @@ impl Server {
                 let host = known.as_ref().map_or("", |it| it.discovery.host.name());
                 self.journal.log_warnings(host, project, &session, &texts);
             }
-            ToEngine::Ping => self.link.send(&ToExtension::Pong),
+            ToEngine::Ping => self.connection.send(&ToExtension::Pong),
             ToEngine::Shutdown => return self.close(),
         }
         Step::ReadOn
     }
 
     fn close(&self) -> Step {
-        self.link.close();
+        self.connection.close();
         self.transcripts.set_behind(false);
         lock(&self.sessions).values().for_each(Cancel::cancel);
         Step::End
     }
 
-    fn configure(&self, folder: PathBuf, facts: HostFacts, remembered: Remembered) {
+    fn configure(&self, folder: PathBuf, facts: HostFacts, remembered: WorkspaceState) {
         let mut discovery = match (self.discover)(&self.environment, &folder, facts) {
             Ok(discovery) => discovery.only(self.converted.clone()),
             Err(error) => {
-                return self.link.send(&ToExtension::Unusable {
+                return self.connection.send(&ToExtension::Unusable {
                     workspace: folder,
                     message: error.to_string(),
                 });
@@ -179,7 +179,7 @@ impl Server {
         discovery.has_session_guards = remembered.has_session_guards;
         let places = discovery.places.clone();
         thread::spawn(move || transcript::prune(&places));
-        let workspace = Arc::new(Workspace::open(discovery, Arc::clone(&self.link)));
+        let workspace = Arc::new(Workspace::open(discovery, Arc::clone(&self.connection)));
         *lock(&workspace.watch_paths) = remembered.watch_paths;
         workspace.remember();
         watcher::watch(Arc::clone(&workspace));

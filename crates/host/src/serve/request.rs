@@ -9,17 +9,17 @@ use hookrig_engine::lock;
 use hookrig_engine::run::Run;
 use serde_json::{Value, json};
 
-use super::link::Link;
+use super::connection::Connection;
 use super::workspace::Workspace;
 use super::{Server, hooks_command, watcher};
 use crate::dispatch::{
-    Dispatched, Happened, Responder, SessionContext, SessionRules, SessionState, dispatch,
+    Dispatched, Incoming, Responder, SessionContext, SessionRules, SessionState, dispatch,
 };
 use crate::transcript::Transcripts;
 use crate::wire::{Effects, HostEvent, HostRequest, Reply, Request, Session, Status, ToExtension};
 
 /// A session's state. Its requests may run at the same time, so they share one.
-pub struct KeptState {
+pub struct SharedState {
     /// The top-level session's id, which its subagents share.
     id: String,
     current: Mutex<SessionState>,
@@ -30,7 +30,7 @@ pub struct KeptState {
 /// A request with all that must be set up for it before the next line is read.
 pub struct Accepted {
     request: Request,
-    state: Arc<KeptState>,
+    state: Arc<SharedState>,
     cancel: Cancel,
     session_end: Cancel,
 }
@@ -51,7 +51,7 @@ impl Server {
             for relative in states.values().filter(|other| other.id == id) {
                 current.rules.include(&lock(&relative.current).rules);
             }
-            Arc::new(KeptState { id, sent: Mutex::new(sent), current: Mutex::new(current) })
+            Arc::new(SharedState { id, sent: Mutex::new(sent), current: Mutex::new(current) })
         });
         states.insert(key, Arc::clone(&state));
         drop(states);
@@ -64,7 +64,7 @@ impl Server {
         let id = accepted.request.id;
         let workspace = lock(&self.workspaces).get(&accepted.request.session.workspace).cloned();
         let fail =
-            |why: &str| self.link.send(&ToExtension::Failure { id, message: why.to_owned() });
+            |why: &str| self.connection.send(&ToExtension::Failure { id, message: why.to_owned() });
         let reply = |workspace| catch_unwind(AssertUnwindSafe(|| self.reply(workspace, accepted)));
         match workspace.as_deref().map(reply) {
             Some(Ok(())) => {}
@@ -97,22 +97,30 @@ impl Server {
         if let HostEvent::HooksCommand { words } = &event {
             self.journal.flush();
             let reply = Reply::Menu(hooks_command::answer(workspace, words, id, &cancel));
-            return self.link.send(&ToExtension::Reply { id, reply, effects: Effects::default() });
+            return self.connection.send(&ToExtension::Reply {
+                id,
+                reply,
+                effects: Effects::default(),
+            });
         }
         if let Some(decided) = may_ask_for_trust.then(|| workspace.review(id, &cancel)).flatten() {
             // The answer is confirmed now, and not after the hooks that it lets run.
             let effects = Effects { notices: vec![decided], ..Effects::default() };
-            self.link.send(&ToExtension::Late { session: Some(session.key), effects });
+            self.connection.send(&ToExtension::Late { session: Some(session.key), effects });
         }
         let snapshot = workspace.snapshot();
         let (discovery, configuration) = (&snapshot.discovery, &snapshot.configuration);
         if let HostEvent::SlashCommand { words } = &event {
             self.journal.flush();
             let reply = Reply::Report((self.slash_command)(words, discovery, configuration));
-            return self.link.send(&ToExtension::Reply { id, reply, effects: Effects::default() });
+            return self.connection.send(&ToExtension::Reply {
+                id,
+                reply,
+                effects: Effects::default(),
+            });
         }
         let extension = Extension {
-            link: Arc::clone(&self.link),
+            connection: Arc::clone(&self.connection),
             transcripts: Arc::clone(&self.transcripts),
             request: id,
             session: session.key,
@@ -132,7 +140,7 @@ impl Server {
         };
         let rules_before = lock(&state.current).rules.clone();
         let Dispatched { reply, effects, firings, watch_paths, .. } =
-            dispatch(context, Happened::InHost(event));
+            dispatch(context, Incoming::FromHost(event));
 
         if let Some(paths) = watch_paths {
             *lock(&workspace.watch_paths) = paths;
@@ -142,8 +150,8 @@ impl Server {
         if rules != rules_before {
             self.share_rules(workspace, &state.id, &rules);
         }
-        state.send_if_changed(session.key, &self.link);
-        self.link.send(&ToExtension::Reply { id, reply, effects });
+        state.send_if_changed(session.key, &self.connection);
+        self.connection.send(&ToExtension::Reply { id, reply, effects });
         // The log waits until the reply has gone.
         for (firing, runs) in firings {
             firing.inspect(|firing| firing.log(&runs));
@@ -155,7 +163,7 @@ impl Server {
     fn share_rules(&self, workspace: &Workspace, id: &str, rules: &SessionRules) {
         for (key, state) in lock(&self.states).iter().filter(|(_, state)| state.id == id) {
             lock(&state.current).rules.clone_from(rules);
-            state.send_if_changed(*key, &self.link);
+            state.send_if_changed(*key, &self.connection);
         }
         if rules.has_guards() && !workspace.snapshot().discovery.has_session_guards {
             workspace.reload(|discovery| discovery.has_session_guards = true);
@@ -174,20 +182,20 @@ fn load_new_skills(workspace: &Workspace, session: &Session) {
     }
 }
 
-impl KeptState {
-    fn send_if_changed(&self, session: u32, link: &Link) {
+impl SharedState {
+    fn send_if_changed(&self, session: u32, connection: &Connection) {
         // Both stay locked while it is sent, so that the copies arrive in their order.
         let (current, mut sent) = (lock(&self.current), lock(&self.sent));
         if *current != *sent {
             sent.clone_from(&current);
-            link.send_with_the_next(&ToExtension::State { session, state: json!(*current) });
+            connection.send_buffered(&ToExtension::State { session, state: json!(*current) });
         }
     }
 }
 
 /// The extension, as the responder to one of its own requests.
 struct Extension {
-    link: Arc<Link>,
+    connection: Arc<Connection>,
     transcripts: Arc<Transcripts>,
     request: u32,
     session: u32,
@@ -200,20 +208,20 @@ impl Responder for Extension {
         timeout: Duration,
         cancel: &Cancel,
     ) -> Result<Result<Value, String>, Interrupted> {
-        self.link.ask(Some(self.request), request, timeout, cancel)
+        self.connection.ask(Some(self.request), request, timeout, cancel)
     }
 
     fn deliver_late(&self, _run: Run, effects: Effects) {
-        self.link.send(&ToExtension::Late { session: Some(self.session), effects });
+        self.connection.send(&ToExtension::Late { session: Some(self.session), effects });
     }
 
     fn show_status(&self, status: Option<Status>) {
         let is_urgent = status.as_ref().is_some_and(|status| status.delay_ms == 0);
         // Most hooks end before their status is due, so it gets no write of its own. The watcher
-        // flushes the link twice a second.
-        self.link.send_with_the_next(&ToExtension::Status { request: self.request, status });
+        // flushes the connection twice a second.
+        self.connection.send_buffered(&ToExtension::Status { request: self.request, status });
         if is_urgent {
-            self.link.flush();
+            self.connection.flush();
         }
     }
 

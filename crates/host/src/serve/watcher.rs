@@ -35,11 +35,11 @@ pub fn watch(workspace: Arc<Workspace>) {
             apply_edits(&workspace, &restored, restored.discovery.pinned.keys().cloned().collect());
         }
         drop(restored);
-        while !workspace.link.is_closed() {
+        while !workspace.connection.is_closed() {
             report_file_changes(&workspace, &workspace.snapshot(), &mut watched);
             workspace.rest.take_turn(|| look(&workspace), || announce_rest(&workspace, true));
             // No reply follows the end of a background hook.
-            workspace.link.flush();
+            workspace.connection.flush();
             thread::sleep(LOOK_EVERY);
         }
     });
@@ -66,7 +66,7 @@ fn look(workspace: &Workspace) -> usize {
 
 fn announce_rest(workspace: &Workspace, is_resting: bool) {
     let folder = workspace.snapshot().discovery.start.clone();
-    workspace.link.send(&ToExtension::Resting { workspace: folder, is_resting });
+    workspace.connection.send(&ToExtension::Resting { workspace: folder, is_resting });
 }
 
 pub fn guards_edits(configuration: &Configuration) -> bool {
@@ -151,5 +151,5 @@ fn report_file_changes(
 /// Fires an event by way of the extension, which knows the session. Gives whether it was blocked.
 fn relay(workspace: &Workspace, start: &Path, event: HostEvent) -> bool {
     let request = HostRequest::Relay { workspace: start.to_owned(), event: Box::new(event) };
-    workspace.link.ask(None, request, NO_LIMIT, &Cancel::default()) == Ok(Ok(true.into()))
+    workspace.connection.ask(None, request, NO_LIMIT, &Cancel::default()) == Ok(Ok(true.into()))
 }

@@ -14,7 +14,7 @@ use hookrig_files::store::Stored;
 use hookrig_files::text::one_line;
 use hookrig_protocol::Event;
 
-use super::link::Link;
+use super::connection::Connection;
 use super::rest::Rest;
 use crate::discovery::Discovery;
 use crate::dispatch::NO_LIMIT;
@@ -26,7 +26,7 @@ use crate::wire::{HostRequest, Interest, ShellSetup, ToExtension, TranscriptUpda
 const FINDINGS_SHOWN: usize = 8;
 
 pub struct Workspace {
-    pub link: Arc<Link>,
+    pub connection: Arc<Connection>,
     current: Mutex<Arc<Snapshot>>,
     /// The claims that the user has been asked about, or could not be.
     asked: Mutex<HashSet<Subject>>,
@@ -47,9 +47,9 @@ pub struct Snapshot {
 }
 
 impl Workspace {
-    pub fn open(discovery: Discovery, link: Arc<Link>) -> Self {
+    pub fn open(discovery: Discovery, connection: Arc<Connection>) -> Self {
         let workspace = Self {
-            link,
+            connection,
             current: Mutex::new(Snapshot::load(discovery, 0)),
             asked: Mutex::default(),
             dialog: Mutex::default(),
@@ -73,7 +73,7 @@ impl Workspace {
         self.announce(&current);
     }
 
-    pub fn mirror(&self, transcripts: &Transcripts, update: &TranscriptUpdate) {
+    pub fn write_transcript(&self, transcripts: &Transcripts, update: &TranscriptUpdate) {
         let discovery = &self.snapshot().discovery;
         let written = transcripts.write(&*discovery.host, &discovery.places, update);
         let fault = written.err().map(|error| {
@@ -82,7 +82,7 @@ impl Workspace {
         let mut known = lock(&self.transcript_fault);
         if *known != fault {
             // The sessions of all folders write to one state folder.
-            self.link.set_warnings(None, fault.as_slice());
+            self.connection.set_warnings(None, fault.as_slice());
             *known = fault;
         }
     }
@@ -106,7 +106,7 @@ impl Workspace {
         request: u32,
         cancel: &Cancel,
     ) -> Option<UserNotice> {
-        let ask = |body| self.link.ask(Some(request), body, NO_LIMIT, cancel);
+        let ask = |body| self.connection.ask(Some(request), body, NO_LIMIT, cancel);
         // Waiting comes before the lock, so that an idle editor session holds up no other.
         if !is_due(&self.snapshot()) || ask(HostRequest::AwaitUser).is_err() {
             return None;
@@ -151,7 +151,7 @@ impl Workspace {
             // The moments at which the dialog opens.
             events.extend([Event::UserPromptSubmit, Event::PreToolUse]);
         }
-        self.link.send(&ToExtension::Interest(Interest {
+        self.connection.send(&ToExtension::Interest(Interest {
             workspace: snapshot.discovery.start.clone(),
             generation: snapshot.generation,
             events: events.into_iter().collect(),
@@ -182,7 +182,7 @@ impl Workspace {
         if !will_ask && configuration.pending().next().is_some() {
             warnings.insert(0, configuration.pending_notice());
         }
-        self.link.set_warnings(Some(&snapshot.discovery.start), &warnings);
+        self.connection.set_warnings(Some(&snapshot.discovery.start), &warnings);
         approved::record(&snapshot.discovery, configuration);
     }
 }

@@ -49,9 +49,9 @@ pub enum Status {
 }
 
 impl HookReport {
-    pub(super) fn unrun(hook: &Hook, fate: &Eligibility, fired: &FiredEvent) -> Self {
+    pub(super) fn not_run(hook: &Hook, eligibility: &Eligibility, fired: &FiredEvent) -> Self {
         let skipped = |why, remedy| Status::Skipped { why, remedy };
-        let status = match (fate, &hook.obstacle, &hook.source.scope) {
+        let status = match (eligibility, &hook.obstacle, &hook.source.scope) {
             (Eligibility::Runs, ..) => Status::WouldRun,
             (_, Some(obstacle), _) => {
                 skipped(obstacle.reason.clone(), Some(obstacle.remedy.clone()))

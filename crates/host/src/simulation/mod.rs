@@ -28,7 +28,7 @@ use serde_json::Value;
 
 use crate::discovery::Discovery;
 use crate::dispatch::{
-    Happened, Responder, SessionContext, SessionState, active_scopes, dispatch, judge_event,
+    Incoming, Responder, SessionContext, SessionState, active_scopes, dispatch, judge_event,
 };
 use crate::doctor::RuleEntry;
 use crate::transcript::Transcripts;
@@ -122,7 +122,7 @@ impl Simulation {
             RuleEntry::of_ruling(
                 judge_event(rules, configuration, &self.session, &self.fired, None).as_ref(),
             ),
-            hooks.map(|(hook, why)| HookReport::unrun(&hook, &why, &self.fired)).collect(),
+            hooks.map(|(hook, why)| HookReport::not_run(&hook, &why, &self.fired)).collect(),
             None,
         )
     }
@@ -152,7 +152,7 @@ impl Simulation {
             session_end: background.clone(),
             agent_end: background.clone(),
         };
-        let mut dispatched = dispatch(context, Happened::Fired(fired, self.tool.clone()));
+        let mut dispatched = dispatch(context, Incoming::Simulated(fired, self.tool.clone()));
         let runs: Vec<_> = dispatched.firings.drain(..).flat_map(|(_, runs)| runs).collect();
 
         let awaited = runs.iter().filter(|run| run.output.ending == Ending::Backgrounded).count();
@@ -172,7 +172,7 @@ impl Simulation {
                 (None, None) if matches!(why, Eligibility::Runs) => {
                     HookReport::needing_an_agent(hook)
                 }
-                (None, None) => HookReport::unrun(hook, why, &self.fired),
+                (None, None) => HookReport::not_run(hook, why, &self.fired),
             }
         };
         let rules = RuleEntry::of_ruling(dispatched.ruling.as_ref());

@@ -79,11 +79,11 @@ pub trait Tools {
     ) -> Translated<'a>;
 
     /// Translates a call by its input alone, and asks nothing of the running agent.
-    fn unaided<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a>;
+    fn without_agent<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a>;
 
     /// The views by which a call is recorded in history. There is at least one.
     fn in_history(&self, call: &Call, context: CallContext<'_>) -> Vec<View> {
-        let views = self.unaided(call, context).into_views();
+        let views = self.without_agent(call, context).into_views();
         if views.is_empty() { vec![View::new(&call.name, &call.input, Value::Null)] } else { views }
     }
 }

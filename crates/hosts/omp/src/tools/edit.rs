@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::{
-    CallContext, Input, Translation, View, edit_syntax, is_true, list, notebook, paths, required,
-    text,
+    CallContext, Input, OmpCall, View, edit_syntax, is_true, list, notebook, paths, required, text,
 };
 use crate::wire::{OmpRequest, Preview};
 use hookrig_host::tools::change::{self, FileChange, replace};
@@ -158,14 +157,14 @@ fn texts(change: &FileChange) -> (&str, &str) {
 /// Spells the wanted changes in the session's edit mode, and has OMP confirm the spelling.
 pub fn rewrite(
     own: &Input,
-    translation: &Translation<'_>,
+    translation: &OmpCall<'_>,
     inputs: &[Input],
     context: CallContext<'_>,
 ) -> Result<Input, String> {
     let (mode, _) = preview(own, context)?;
     let mut wanted = Vec::new();
     for ((change, view), input) in
-        translation.memo.changes.iter().zip(&translation.views).zip(inputs)
+        translation.before_call.changes.iter().zip(&translation.views).zip(inputs)
     {
         if change.guessed {
             return Err(

@@ -5,15 +5,15 @@
 
 use serde_json::{Value, json};
 
-use hookrig_host::tools::{Form, Rewrite, Translation as _};
+use hookrig_host::tools::{Form, Rewrite, Translation};
 
 use super::table::{Kind, is_renamed};
 use super::{
-    Input, Translation, View, agent, changed_fields, eval_helpers, notebook, object, plain_name,
+    Input, OmpCall, View, agent, changed_fields, eval_helpers, notebook, object, plain_name,
     required, text, todo,
 };
 
-impl Translation<'_> {
+impl OmpCall<'_> {
     /// The forms of the part at `index`, the best first.
     pub fn forms(&self, index: usize) -> Vec<Form<'_>> {
         let view = &self.views[index];
@@ -60,11 +60,11 @@ impl Translation<'_> {
     }
 
     fn add_edit_forms(&self, index: usize, forms: &mut Vec<Form<'_>>) {
-        let (view, Some(change)) = (&self.views[index], self.memo.changes.get(index)) else {
+        let (view, Some(change)) = (&self.views[index], self.before_call.changes.get(index)) else {
             return;
         };
         let is_new = change.before.is_none() && change.after.is_some();
-        let is_moved_here = index > 0 && self.memo.changes[index - 1].after.is_none();
+        let is_moved_here = index > 0 && self.before_call.changes[index - 1].after.is_none();
         let cells = Form::of(notebook::views(view, change));
         if is_new {
             let write = View::new("Write", &view.input, json!({"content": change.after}));

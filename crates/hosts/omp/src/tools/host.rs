@@ -7,7 +7,7 @@ use hookrig_host::wire::{Call, ToolResult};
 use serde_json::Value;
 
 use super::table::{self, Kind};
-use super::{Translation, bash, gaps};
+use super::{OmpCall, bash, gaps};
 use crate::setup::Omp;
 
 impl Tools for Omp {
@@ -59,7 +59,7 @@ impl Tools for Omp {
         call: &'a Call,
         context: CallContext<'_>,
     ) -> Result<Translated<'a>, String> {
-        Ok(Box::new(Translation::before(call, context)?))
+        Ok(Box::new(OmpCall::before(call, context)?))
     }
 
     fn after<'a>(
@@ -69,11 +69,11 @@ impl Tools for Omp {
         result: &ToolResult,
         context: CallContext<'_>,
     ) -> Translated<'a> {
-        let memo = serde_json::from_value(saved).unwrap_or_default();
-        Box::new(Translation::after(call, memo, result, context))
+        let before_call = serde_json::from_value(saved).unwrap_or_default();
+        Box::new(OmpCall::after(call, before_call, result, context))
     }
 
-    fn unaided<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
-        Box::new(Translation::unaided(call, context))
+    fn without_agent<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
+        Box::new(OmpCall::without_agent(call, context))
     }
 }

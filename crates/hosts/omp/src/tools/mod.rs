@@ -55,38 +55,43 @@ pub struct BeforeCall {
 
 /// One OMP call, and the calls of Claude's that it stands for.
 #[derive(Clone, Debug)]
-pub struct Translation<'a> {
+pub struct OmpCall<'a> {
     call: &'a Call,
     row: &'static Row,
-    /// One for each part of the call. [`Translation::forms`] gives the other ways to show it.
+    /// One for each part of the call. [`OmpCall::forms`] gives the other ways to show it.
     pub views: Vec<View>,
     /// The call under OMP's own name, once a form has shown it.
     own_view: OnceCell<View>,
-    memo: BeforeCall,
-    /// The change of each whole file, of which `memo` holds the parts.
+    before_call: BeforeCall,
+    /// The change of each whole file, of which `before_call` holds the parts.
     files: Vec<FileChange>,
 }
 
-impl<'a> Translation<'a> {
+impl<'a> OmpCall<'a> {
     /// Translates a call that has not run yet. Fails if what it would do cannot be told.
     pub fn before(call: &'a Call, context: CallContext<'_>) -> Result<Self, String> {
-        let mut memo = BeforeCall::default();
+        let mut before_call = BeforeCall::default();
         match row_of(call).kind {
-            Kind::Edit => memo.changes = edit::preview(&call.input, context)?.1,
-            Kind::StagedEdit => memo.changes = edit::preview_staged(context)?,
-            Kind::Resolution => memo.changes = edit::preview_resolution(&call.input, context)?,
-            Kind::Refactoring => {
-                memo.changes = edit::preview_refactoring(&call.input, context)?;
+            Kind::Edit => before_call.changes = edit::preview(&call.input, context)?.1,
+            Kind::StagedEdit => before_call.changes = edit::preview_staged(context)?,
+            Kind::Resolution => {
+                before_call.changes = edit::preview_resolution(&call.input, context)?
             }
-            Kind::Command => memo.facts = command::look_up(call, context)?,
-            Kind::RewritePreview => memo.facts = search::previewed_files(&call.input, context)?,
+            Kind::Refactoring => {
+                before_call.changes = edit::preview_refactoring(&call.input, context)?;
+            }
+            Kind::Command => before_call.facts = command::look_up(call, context)?,
+            Kind::RewritePreview => {
+                before_call.facts = search::previewed_files(&call.input, context)?
+            }
             _ => {}
         }
         // OMP searches for a missing file again, and may succeed where this search has failed.
         let failure = OnceCell::new();
         let ask_host =
             |request| (context.ask_host)(request).inspect_err(|why| drop(failure.set(why.clone())));
-        let translation = Self::new(call, memo, CallContext { ask_host: &ask_host, ..context });
+        let translation =
+            Self::new(call, before_call, CallContext { ask_host: &ask_host, ..context });
         match failure.get() {
             Some(why) => {
                 Err(format!("the search for its file failed ({why}). Give the full path."))
@@ -95,15 +100,15 @@ impl<'a> Translation<'a> {
         }
     }
 
-    /// Translates a call that has run, with the memo made before it.
+    /// Translates a call that has run, with what was found out before it.
     pub fn after(
         call: &'a Call,
-        mut memo: BeforeCall,
+        mut before_call: BeforeCall,
         result: &ToolResult,
         context: CallContext<'_>,
     ) -> Self {
-        edit::correct(&mut memo.changes, result);
-        let mut translation = Self::new(call, memo, context);
+        edit::correct(&mut before_call.changes, result);
+        let mut translation = Self::new(call, before_call, context);
         if translation.row.kind == Kind::Output {
             let words = [&call.name, table::operation_of(&call.input), text(&call.input, "name")];
             let command = json!({"command": words.join(" ").trim_end()});
@@ -113,29 +118,31 @@ impl<'a> Translation<'a> {
     }
 
     /// Translates a call by its input alone, and asks nothing of the host.
-    pub fn unaided(call: &'a Call, context: CallContext<'_>) -> Self {
+    pub fn without_agent(call: &'a Call, context: CallContext<'_>) -> Self {
         let ask_host = &|_| Err(String::new());
         Self::new(call, BeforeCall::default(), CallContext { ask_host, ..context })
     }
 
-    fn new(call: &'a Call, mut memo: BeforeCall, context: CallContext<'_>) -> Self {
+    fn new(call: &'a Call, mut before_call: BeforeCall, context: CallContext<'_>) -> Self {
         let (row, input) = (row_of(call), &call.input);
-        let files = std::mem::take(&mut memo.changes);
-        memo.changes = edit::parts(input, &files);
+        let files = std::mem::take(&mut before_call.changes);
+        before_call.changes = edit::parts(input, &files);
         let mut views = match row.kind {
             Kind::Bash => vec![bash::view(input, context)],
             Kind::Program => vec![bash::program_view(input, context)],
             Kind::Typing => vec![bash::typing_view(input)],
             Kind::Eval => eval::views(input, context),
-            Kind::Command => command::views(call, &memo.facts, context),
+            Kind::Command => command::views(call, &before_call.facts, context),
             Kind::Read => read::views(input, context),
             Kind::Write => vec![write::view(input, context)],
             Kind::Edit | Kind::StagedEdit | Kind::Resolution | Kind::Refactoring => {
-                edit::views(input, &memo.changes, context)
+                edit::views(input, &before_call.changes, context)
             }
             Kind::Grep => search::grep_views(input, context),
             Kind::CodeSearch => search::code_search_views(input, context),
-            Kind::RewritePreview => search::rewrite_preview_views(input, &memo.facts, context),
+            Kind::RewritePreview => {
+                search::rewrite_preview_views(input, &before_call.facts, context)
+            }
             Kind::Glob => search::glob_views(input, context),
             Kind::WebSearch => vec![View::new("WebSearch", input, json!({}))],
             Kind::Todo => vec![todo::view(call)],
@@ -149,12 +156,13 @@ impl<'a> Translation<'a> {
             views.push(View::new(&plain_name(call), input, json!({})));
         }
         bash::describe(&mut views, call);
-        Self { call, row, views, own_view: OnceCell::new(), memo, files }
+        Self { call, row, views, own_view: OnceCell::new(), before_call, files }
     }
 
     /// Whether a language server will run a command, whose edits no preview shows.
     fn runs_a_server_command(&self) -> bool {
-        self.row.kind == Kind::Refactoring && self.memo.changes.iter().any(|change| change.guessed)
+        self.row.kind == Kind::Refactoring
+            && self.before_call.changes.iter().any(|change| change.guessed)
     }
 }
 

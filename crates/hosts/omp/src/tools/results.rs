@@ -1,19 +1,17 @@
 //! A call's result as Claude Code's `tool_response`, and a hook's changed response as OMP's result.
 
-use hookrig_host::tools::Translation as _;
+use hookrig_host::tools::Translation;
 use hookrig_host::tools::response::{self, blocks};
 use hookrig_host::wire::ToolResult;
 use serde_json::Value;
 
 use super::table::Kind;
-use super::{
-    Response, Translation, View, agent, ask, bash, items, notebook, read, text_blocks, todo,
-};
+use super::{OmpCall, Response, View, agent, ask, bash, items, notebook, read, text_blocks, todo};
 
-impl Translation<'_> {
+impl OmpCall<'_> {
     /// The result of the part at `index`, for the hooks that are shown it as `view`.
     pub fn response(&self, index: usize, view: &View, result: &ToolResult) -> Response {
-        let (is_own, change) = (self.is_own(view), self.memo.changes.get(index));
+        let (is_own, change) = (self.is_own(view), self.before_call.changes.get(index));
         if view.name == "Bash" && !is_own {
             return bash::response(view, result);
         }

@@ -20,7 +20,7 @@ pub enum Kind {
     /// It types into a running process.
     Typing,
     Eval,
-    /// It does the work of a command line, which `command::line` spells.
+    /// It does the work of a command line, which `command::views` spells.
     Command,
     /// It shows what a program has printed, which was judged at its start.
     Output,

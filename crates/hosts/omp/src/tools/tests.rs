@@ -1,6 +1,6 @@
 //! What hooks are shown of each kind of call, and what becomes of their changes.
 
-use hookrig_host::tools::Translation as _;
+use hookrig_host::tools::Translation;
 
 use super::*;
 
@@ -24,14 +24,10 @@ impl Project {
         Self { answer, ..Self::new() }
     }
 
-    fn translate<T>(
-        &self,
-        call: &Call,
-        then: impl FnOnce(Translation<'_>, CallContext<'_>) -> T,
-    ) -> T {
+    fn translate<T>(&self, call: &Call, then: impl FnOnce(OmpCall<'_>, CallContext<'_>) -> T) -> T {
         let (cwd, ask_host) = (self.folder.path(), &|_| Ok(self.answer.clone()));
         let context = CallContext { cwd, home: cwd, configuration: None, ask_host };
-        let translation = Translation::before(call, context).unwrap();
+        let translation = OmpCall::before(call, context).unwrap();
         // A hook for a name that is not announced would never be asked.
         let names = table::names_of(call);
         for form in (0..translation.views.len()).flat_map(|index| translation.forms(index)) {

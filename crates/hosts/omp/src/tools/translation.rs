@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use hookrig_host::tools::change::FileChange;
-use hookrig_host::tools::{Form, Rewrite};
+use hookrig_host::tools::{Form, Rewrite, Translation};
 use hookrig_host::wire::ToolResult;
 use serde_json::{Value, json};
 
 use super::table::{self, Kind, omp_name};
 use super::{
-    BeforeCall, CallContext, Gap, Input, Response, Translation, View, agent, ask, bash,
-    changed_fields, edit, eval, eval_helpers, masking, plain_name, read, required, search,
-    search_result, text, todo, write,
+    BeforeCall, CallContext, Gap, Input, OmpCall, Response, View, agent, ask, bash, changed_fields,
+    edit, eval, eval_helpers, masking, plain_name, read, required, search, search_result, text,
+    todo, write,
 };
 
-impl hookrig_host::tools::Translation for Translation<'_> {
+impl Translation for OmpCall<'_> {
     fn views(&self) -> &[View] {
         &self.views
     }
@@ -103,7 +103,7 @@ impl hookrig_host::tools::Translation for Translation<'_> {
         if self.row.kind != Kind::Write {
             return json!(BeforeCall {
                 changes: self.files.clone(),
-                facts: self.memo.facts.clone()
+                facts: self.before_call.facts.clone()
             });
         }
         // OMP does not say what a write replaced, so it is read beforehand.
@@ -112,12 +112,12 @@ impl hookrig_host::tools::Translation for Translation<'_> {
     }
 
     fn was_invalid(&self, result: &ToolResult) -> bool {
-        let had_no_preview = self.memo.changes.iter().all(|change| change.guessed);
+        let had_no_preview = self.before_call.changes.iter().all(|change| change.guessed);
         self.row.kind == Kind::Edit && result.is_error && had_no_preview
     }
 
     fn written_file(&self, index: usize) -> Option<&Path> {
-        Some(&self.memo.changes.get(index)?.path)
+        Some(&self.before_call.changes.get(index)?.path)
     }
 
     fn has_separate_outputs(&self) -> bool {
@@ -141,6 +141,6 @@ impl hookrig_host::tools::Translation for Translation<'_> {
     }
 
     fn without_quoted_lines(&self, result: &ToolResult) -> Option<Vec<Value>> {
-        masking::without_quoted_lines(&self.call.input, &self.memo.changes, result)
+        masking::without_quoted_lines(&self.call.input, &self.before_call.changes, result)
     }
 }

@@ -1,9 +1,9 @@
 //! A hook's new Edit input, spelt in OMP's edit modes and carried out by a model of each.
 
 use hookrig_host::tools::input::Input;
-use hookrig_host::tools::{CallContext, Translation as _};
+use hookrig_host::tools::{CallContext, Translation};
 use hookrig_host::wire::Call;
-use hookrig_omp::tools::Translation;
+use hookrig_omp::tools::OmpCall;
 use hookrig_omp::wire::OmpRequest;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -76,7 +76,7 @@ proptest! {
         };
         let call = Call { name: "edit".to_owned(), input: serde_json::from_value(input).unwrap(), ..Call::default() };
 
-        let translation = Translation::before(&call, context).unwrap();
+        let translation = OmpCall::before(&call, context).unwrap();
         let mut wanted = translation.views[0].input.clone();
         wanted.insert("old_string".to_owned(), old.into());
         wanted.insert("new_string".to_owned(), new.as_str().into());

@@ -5,9 +5,9 @@ use std::path::Path;
 use hookrig_host::tools::change::FileChange;
 use hookrig_host::tools::input::Input;
 use hookrig_host::tools::split;
-use hookrig_host::tools::{CallContext, Translation as _};
+use hookrig_host::tools::{CallContext, Translation};
 use hookrig_host::wire::Call;
-use hookrig_omp::tools::Translation;
+use hookrig_omp::tools::OmpCall;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ fn call(name: &str, input: Value) -> Call {
 }
 
 fn views(call: &Call, context: CallContext<'_>) -> Vec<Input> {
-    Translation::before(call, context).unwrap().views.into_iter().map(|view| view.input).collect()
+    OmpCall::before(call, context).unwrap().views.into_iter().map(|view| view.input).collect()
 }
 
 /// A call, one of Claude's fields in it, and another value for that field.
@@ -86,7 +86,7 @@ proptest! {
         let context = CallContext { cwd: Path::new("/nowhere"), home: Path::new("/nowhere"), configuration: None, ask_host: &|_| Ok(Value::Null) };
         let mut wanted = views(&original, context);
         wanted[0].insert(field.to_owned(), value);
-        let input = Translation::before(&original, context).unwrap().rewrite(&wanted, context).unwrap();
+        let input = OmpCall::before(&original, context).unwrap().rewrite(&wanted, context).unwrap();
         let seen = views(&Call { input, ..original }, context);
         let claudes = |input: &Input| {
             ["command", "timeout", "file_path", "offset", "limit", "content", "pattern", "-i", "prompt", "subagent_type", "cwd"]
@@ -122,6 +122,6 @@ fn a_read_cannot_be_judged_when_the_search_for_its_file_fails() {
         configuration: None,
         ask_host: &|_| Err("too slow".to_owned()),
     };
-    let why = Translation::before(&call("read", json!({"path": "key.txt"})), context).unwrap_err();
+    let why = OmpCall::before(&call("read", json!({"path": "key.txt"})), context).unwrap_err();
     assert!(why.contains("too slow"), "{why}");
 }

@@ -70,11 +70,11 @@ impl Tools for Pi {
     ) -> Translated<'a> {
         match serde_json::from_value(saved) {
             Ok(plan) => Box::new(PiCall::new(call, plan, context)),
-            Err(_) => self.unaided(call, context),
+            Err(_) => self.without_agent(call, context),
         }
     }
 
-    fn unaided<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
+    fn without_agent<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
         let context = CallContext { ask_host: &|_| Err(String::new()), ..context };
         let is_edit = row_of(&call.name).kind == Kind::Edit;
         let plan = if is_edit { Plan::as_written(&call.input, context) } else { Plan::default() };

@@ -22,7 +22,7 @@ pub enum Step {
     End,
 }
 
-struct Intake<'a, Input> {
+struct Readers<'a, Input> {
     server: &'a Server,
     /// `None` after the end.
     input: Mutex<Option<Input>>,
@@ -30,12 +30,12 @@ struct Intake<'a, Input> {
 }
 
 /// Returns when the input has ended and every request is answered.
-pub(super) fn take_turns(server: &Server, input: impl BufRead + Send) {
-    let intake = Intake { server, input: Mutex::new(Some(input)), idle: AtomicUsize::new(1) };
-    thread::scope(|scope| intake.work(scope));
+pub(super) fn read_requests(server: &Server, input: impl BufRead + Send) {
+    let readers = Readers { server, input: Mutex::new(Some(input)), idle: AtomicUsize::new(1) };
+    thread::scope(|scope| readers.work(scope));
 }
 
-impl<Input: BufRead + Send> Intake<'_, Input> {
+impl<Input: BufRead + Send> Readers<'_, Input> {
     fn work<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
         while let Some(request) = self.next_request() {
             if self.idle.fetch_sub(1, Ordering::SeqCst) == 1 {

@@ -18,14 +18,14 @@ use crate::wire::{Effects, HostRequest, ToExtension, UserNotice};
 
 type Answer = Result<Value, String>;
 
-pub struct Link {
+pub struct Connection {
     output: Mutex<BufWriter<Box<dyn Write + Send>>>,
     /// `None` once the extension is gone.
     waiting: Mutex<Option<HashMap<u32, Sender<Option<Answer>>>>>,
     last_id: AtomicU32,
 }
 
-impl Link {
+impl Connection {
     pub fn new(output: impl Write + Send + 'static) -> Self {
         let waiting = Mutex::new(Some(HashMap::new()));
         let output: Box<dyn Write + Send> = Box::new(output);
@@ -33,7 +33,7 @@ impl Link {
     }
 
     pub fn send(&self, message: &ToExtension) {
-        self.send_with_the_next(message);
+        self.send_buffered(message);
         self.flush();
     }
 
@@ -42,7 +42,7 @@ impl Link {
     }
 
     /// Each write wakes the agent, which may then take the processor from the thread with its answer.
-    pub fn send_with_the_next(&self, message: &ToExtension) {
+    pub fn send_buffered(&self, message: &ToExtension) {
         let mut line = serde_json::to_vec(message).unwrap_or_else(|error| {
             // A path that is not Unicode. The request must still get an answer.
             let id = if let ToExtension::Reply { id, .. } = message { *id } else { 0 };

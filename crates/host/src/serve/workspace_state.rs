@@ -13,7 +13,7 @@ use crate::wire::ToExtension;
 
 /// The extension keeps this, and gives it to the next engine.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Remembered {
+pub struct WorkspaceState {
     /// The text in force of each file whose edits a ConfigChange hook may refuse.
     files: BTreeMap<PathBuf, Option<String>>,
     pub watch_paths: Vec<PathBuf>,
@@ -21,7 +21,7 @@ pub struct Remembered {
     pub has_session_guards: bool,
 }
 
-impl Remembered {
+impl WorkspaceState {
     /// The earlier text of the files that now differ from it. A hook has refused those edits, or
     /// they were made while no engine ran.
     pub fn edited_files(&self) -> BTreeMap<PathBuf, Contents> {
@@ -49,7 +49,7 @@ impl Workspace {
                 source_of(path, configuration).is_some_and(|it| it != "policy_settings")
             });
         }
-        let state = Remembered {
+        let state = WorkspaceState {
             files: files
                 .into_iter()
                 .map(|(path, text)| (path, text.as_deref().map(Into::into)))
@@ -57,7 +57,7 @@ impl Workspace {
             has_session_guards: snapshot.discovery.has_session_guards,
             watch_paths: lock(&self.watch_paths).clone(),
         };
-        self.link.send_with_the_next(&ToExtension::Remember {
+        self.connection.send_buffered(&ToExtension::Remember {
             workspace: snapshot.discovery.start.clone(),
             state: serde_json::to_value(state).unwrap_or_default(),
         });
