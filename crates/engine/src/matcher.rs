@@ -35,7 +35,7 @@ impl Matcher {
             Form::Names(split(text, &['|', ',']))
         } else {
             let expression = regress::Regex::new(text).map_err(|error| error.to_string())?;
-            if may_run_away(text) {
+            if may_backtrack_badly(text) {
                 let mut builder = fancy_regex::RegexBuilder::new(text);
                 let bounded = builder.backtrack_limit(BACKTRACK_LIMIT).build();
                 Form::Bounded(bounded.map_err(|error| format!("it is too intricate: {error}"))?)
@@ -130,7 +130,7 @@ fn literal_start(expression: &str) -> usize {
 
 /// Whether backtracking could be worse than a small power of the subject's length: there is a
 /// repeated group, or there are many choices in a row.
-fn may_run_away(expression: &str) -> bool {
+fn may_backtrack_badly(expression: &str) -> bool {
     let repeats_a_group = [")*", ")+", "){"].iter().any(|mark| expression.contains(mark));
     let loops = expression.matches(['*', '+', '{']).count();
     let choices = expression.matches(['?', '(']).count();

@@ -18,7 +18,7 @@ pub struct Context {
     /// The plugin's name. Hooks of settings have none.
     pub plugin: Option<String>,
     pub text: String,
-    /// A reason is shown whole, where long context goes to a file.
+    /// A reason is always shown whole. Other context goes to a file when it is long.
     pub is_reason: bool,
 }
 

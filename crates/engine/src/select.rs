@@ -20,7 +20,7 @@ pub struct FiredEvent {
     pub payload: Value,
     /// Further names that matchers are tried on, such as the host's own for an agent type.
     pub aliases: Vec<String>,
-    /// Hooks that match, and are shown the same action in another form.
+    /// Hooks that match but are left out, because another firing shows them the same call.
     pub excluded: Vec<Arc<Hook>>,
 }
 

@@ -44,9 +44,9 @@ pub fn is_async_marker(line: &str) -> bool {
         && serde_json::from_str::<Value>(line).is_ok_and(|value| value["async"] == true)
 }
 
-/// Whether text that starts as an answer is plain text all the same: it does not end as one, or it
-/// is several lines of JSON that say nothing to the agent.
-pub fn only_looks_like_one(text: &str) -> bool {
+/// Whether output that starts with `{` is plain text all the same: it does not end with `}`, or it
+/// is several lines of JSON without any of an answer's fields.
+pub fn is_plain_text(text: &str) -> bool {
     let is_data = |line: &str| {
         serde_json::from_str::<Map<String, Value>>(line)
             .is_ok_and(|object| TOP_LEVEL_FIELDS.iter().all(|field| !object.contains_key(*field)))
@@ -61,7 +61,8 @@ pub fn names_a_decision(text: &str) -> bool {
         || value_of("\"continue\"").is_some_and(|value| value.starts_with("false"))
 }
 
-/// Where plain text holds an answer: whether the rest comes "before" or "after" it.
+/// For output that mixes a JSON object with other text: whether that text comes "before" or
+/// "after" the object.
 pub fn side_of_other_text(text: &str) -> Option<&'static str> {
     let starts_with_one = |text: &str| {
         let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Map<_, _>>();

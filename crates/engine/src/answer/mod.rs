@@ -44,7 +44,7 @@ pub enum Tone {
     Failure,
 }
 
-/// One hook's wishes. What its event cannot do is left out, and explained in `ignored`.
+/// What one hook asks for. What its event cannot do is left out, and explained in `ignored`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
     pub decision: Option<Decision>,
@@ -140,12 +140,12 @@ impl Answer {
         self.notices.iter().any(|notice| notice.tone == Tone::Failure)
     }
 
-    /// Fails with what went wrong, to follow "the hook".
+    /// The error says what went wrong, as the rest of a sentence that starts with "the hook".
     fn read_exit(&mut self, hook: &Hook, code: i32, output: &Output) -> Result<(), String> {
         let stdout = output.stdout.trim_start_matches('\u{feff}').trim();
         let is_text = takes_plain_text(hook.event)
             && !hook.handler.fails_closed
-            && json::only_looks_like_one(stdout);
+            && json::is_plain_text(stdout);
         let parsed = (stdout.starts_with('{') && !is_text).then(|| {
             json::read(hook.event, hook.handler.fails_closed, stdout).map(|it| *self = it)
         });

@@ -15,8 +15,8 @@ impl Checker<'_> {
     pub(super) fn top_level_fields(&mut self) {
         let root = &self.document.root;
         for member in root.members().unwrap_or_default() {
-            let is_slip = member.key != "hooks" && nearest(&member.key, ["hooks"]).is_some();
-            if is_slip && crate::declaration::first_event(&member.value).is_some() {
+            let is_misspelt = member.key != "hooks" && nearest(&member.key, ["hooks"]).is_some();
+            if is_misspelt && crate::declaration::first_event(&member.value).is_some() {
                 let message = format!("{:?} is not read, so its hooks are not loaded", member.key);
                 self.error("missing-wrapper", &member.key_span, message, "Write \"hooks\"");
             }

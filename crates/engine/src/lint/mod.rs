@@ -39,7 +39,7 @@ const PROJECT_DIR: &str = "CLAUDE_PROJECT_DIR";
 /// The variables that hold a folder, and that are also filled in where no shell runs.
 const FOLDER_VARIABLES: [&str; 3] = [PLUGIN_ROOT, PROJECT_DIR, "CLAUDE_PLUGIN_DATA"];
 
-/// What came of linting some paths.
+/// The result of linting some paths.
 #[derive(Debug, Default)]
 pub struct Report {
     /// By file and position.
@@ -82,7 +82,7 @@ pub fn faults<'a>(
         root: hook.source.root().map_or(Root::None, Root::At),
         project: Some(&hook.source.project_dir),
         is_for_this_machine: true,
-        is_sealed: false,
+        stays_in_root: false,
         has_once: true,
         home: &configuration.places.home,
         host_tools: configuration.places.host.tools,
@@ -110,7 +110,7 @@ pub fn portable_faults<'a>(hooks: impl IntoIterator<Item = &'a Hook>, root: &Pat
         root: Root::At(root),
         project: None,
         is_for_this_machine: false,
-        is_sealed: true,
+        stays_in_root: true,
         has_once: true,
         home: Path::new("/"),
         host_tools: &[],
@@ -175,7 +175,7 @@ fn check(target: &Target, places: &Places) -> Report {
             root: root_of(target),
             project: target.project(places),
             is_for_this_machine: target.is_the_users(places),
-            is_sealed: false,
+            stays_in_root: false,
             has_once: matches!(kind, FileKind::Skill | FileKind::Agent),
             home: &places.home,
             host_tools: places.host.tools,
@@ -249,7 +249,8 @@ struct Site<'a> {
     /// Otherwise the file may be meant for a machine that has other things installed.
     is_for_this_machine: bool,
     /// Scripts are looked at only inside the root, and through no link.
-    is_sealed: bool,
+    stays_in_root: bool,
+    /// Whether `"once": true` has an effect here, as it has in frontmatter.
     has_once: bool,
     home: &'a Path,
     host_tools: &'a [&'a str],

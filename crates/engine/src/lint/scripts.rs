@@ -162,8 +162,11 @@ impl Checker<'_> {
             );
             report(self, "missing-script", span, message, "Add the file, or mend the path".into());
         } else if script.is_program && !is_executable(&path) {
-            let file =
-                if self.site.is_sealed { shown.as_str().into() } else { path.to_string_lossy() };
+            let file = if self.site.stays_in_root {
+                shown.as_str().into()
+            } else {
+                path.to_string_lossy()
+            };
             let remedy = format!("Run `chmod +x {}`", shell::quote(&file));
             report(
                 self,
@@ -188,7 +191,7 @@ impl Checker<'_> {
                 && path.components().all(|part| part != Component::ParentDir)
                 && !path.ancestors().any(Path::is_symlink)
         };
-        !self.site.is_sealed || matches!(self.site.root, Root::At(root) if is_inside(root))
+        !self.site.stays_in_root || matches!(self.site.root, Root::At(root) if is_inside(root))
     }
 
     /// Gives the file that a relative path is meant to be, where that is known.

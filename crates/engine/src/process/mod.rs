@@ -28,7 +28,7 @@ use tree::Tree;
 /// The most that a hook may write to one stream.
 pub const OUTPUT_LIMIT: usize = 16 * 1024 * 1024;
 /// How long output is awaited after the hook has exited, when a child of its holds the stream.
-const STRAGGLER_WAIT: Duration = Duration::from_millis(500);
+const WAIT_AFTER_EXIT: Duration = Duration::from_millis(500);
 /// Every platform's pipes hold this much, so writing it cannot block.
 const PIPE_MINIMUM: usize = 4096;
 const CHUNK: usize = 16 * 1024;
@@ -65,7 +65,7 @@ impl Ending {
     }
 }
 
-/// What came of running a handler. Those that are no process speak through `stdout` too.
+/// The result of running a handler. The reply of an HTTP, MCP or model call is in `stdout` too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Output {
     pub ending: Ending,
@@ -186,7 +186,7 @@ impl Running {
             if cancel.is_cancelled() {
                 return Ending::Cancelled.into();
             }
-            let until = self.exit.as_ref().map_or(deadline, |(_, at)| *at + STRAGGLER_WAIT);
+            let until = self.exit.as_ref().map_or(deadline, |(_, at)| *at + WAIT_AFTER_EXIT);
             let left = until.saturating_duration_since(Instant::now());
             let is_over = left.is_zero() && late_reads.next().is_none();
             if is_over || (self.exit.is_some() && self.open_streams == 0) {

@@ -29,11 +29,11 @@ pub fn of_call(fired: &FiredEvent, session: &Path, project: &Path) -> Option<Pat
 
 /// The command as it must be spelt to run in `folder`, or `None` if it must stay in `session`.
 pub fn relocated(declared: &Command, session: &Path, folder: &Path) -> Option<Command> {
-    let places = Folders { session, folder };
+    let folders = Folders { session, folder };
     if let Some(args) = &declared.args {
         let words: Vec<_> = std::iter::once(&declared.text).chain(args).cloned().collect();
-        let marks = places.session_paths(&words)?;
-        let mut words = words.into_iter().zip(marks).map(|(word, is_relative)| {
+        let is_session_path = folders.session_paths(&words)?;
+        let mut words = words.into_iter().zip(is_session_path).map(|(word, is_relative)| {
             if is_relative { session.join(word).to_string_lossy().into_owned() } else { word }
         });
         return Some(Command {
@@ -44,15 +44,15 @@ pub fn relocated(declared: &Command, session: &Path, folder: &Path) -> Option<Co
     }
     let line = hookrig_rules::shell::parse(&declared.text);
     if line.is_unsure || declared.shell == Shell::PowerShell {
-        let is_free = !places.mentions_a_script(&declared.text)
+        let may_move = !folders.mentions_a_script(&declared.text)
             && !tokens(&declared.text).any(|token| FOLDER_BOUND.contains(&token));
-        return is_free.then(|| declared.clone());
+        return may_move.then(|| declared.clone());
     }
     let mut relative: Vec<&Word> = Vec::new();
     for command in &line.commands {
         let words: Vec<_> = command.words.iter().map(outline).collect();
-        let marks = places.session_paths(&words)?;
-        relative.extend(command.words.iter().zip(marks).filter(|it| it.1).map(|it| it.0));
+        let is_session_path = folders.session_paths(&words)?;
+        relative.extend(command.words.iter().zip(is_session_path).filter(|it| it.1).map(|it| it.0));
     }
     let files =
         line.redirections.iter().filter(|it| matches!(&*it.operator, ">" | ">>" | "<" | "&>"));
@@ -67,7 +67,7 @@ pub fn relocated(declared: &Command, session: &Path, folder: &Path) -> Option<Co
         text.insert_str(word.span.start, &format!("{}/", quote(&session.to_string_lossy())));
     }
     // A script may also be named where no word shows it, as in `X=./a.sh; $X`.
-    (!places.mentions_a_script(&rest)).then(|| Command { text, ..declared.clone() })
+    (!folders.mentions_a_script(&rest)).then(|| Command { text, ..declared.clone() })
 }
 
 /// Whether a script that the command names by any path reads the session's files by relative ones,
@@ -118,8 +118,8 @@ impl Folders<'_> {
         let interpreter = words.iter().position(is_interpreter).or(is_sourced.then_some(0));
         let is_after_it = |index: usize| interpreter.is_some_and(|at| index > at);
         // These ask about the command's folder, which is the purpose of starting there.
-        let is_a_question = matches!(program.as_str(), "git" | "test" | "[" | "[[");
-        let marks: Vec<_> = words
+        let inspects_the_folder = matches!(program.as_str(), "git" | "test" | "[" | "[[");
+        let is_session_path: Vec<_> = words
             .iter()
             .enumerate()
             .map(|(index, word)| {
@@ -127,35 +127,37 @@ impl Folders<'_> {
                     || (word.starts_with("./") && word.len() > 2)
                     || (is_after_it(index) && has_script_ending(word) && !word.contains(' '));
                 let is_data = index > 0
-                    && !is_a_question
+                    && !inspects_the_folder
                     && (word.contains('/') || is_after_it(index) || program.contains('/'))
                     && self.session.join(word).is_file();
                 is_relative(word) && (is_script || is_data)
             })
             .collect();
 
-        let has_script = words.iter().zip(&marks).enumerate().any(|(index, (word, mark))| {
-            is_after_it(index) && (*mark || word.starts_with(['/', '$']))
-        });
+        let has_script =
+            words.iter().zip(&is_session_path).enumerate().any(|(index, (word, is_path))| {
+                is_after_it(index) && (*is_path || word.starts_with(['/', '$']))
+            });
         let looks_up_its_code = |(index, word): (usize, &String)| {
             let is_a_module = is_after_it(index) && !has_script && matches!(&**word, "-m" | "run");
             let is_computed = word.starts_with(FROM_THE_FOLDER)
                 && word.contains('/')
                 && (index == 0 || is_after_it(index));
-            let is_hidden = !marks[index] && self.mentions_a_script(word);
+            let is_hidden = !is_session_path[index] && self.mentions_a_script(word);
             let is_bound = FOLDER_BOUND.contains(&word.as_str())
                 && (index == 0 || matches!(&**program, "exec" | "env" | "timeout"));
             is_a_module || is_computed || is_hidden || is_bound
         };
-        (!words.iter().enumerate().any(looks_up_its_code)).then_some(marks)
+        (!words.iter().enumerate().any(looks_up_its_code)).then_some(is_session_path)
     }
 
     /// Whether some text holds the relative path of a script or a hook's file, in either folder.
     fn mentions_a_script(&self, text: &str) -> bool {
         tokens(text).filter(|token| is_relative(token)).any(|token| {
             [self.session.join(token), self.folder.join(token)].iter().any(|file| {
-                let is_telling = has_script_ending(token) || token.starts_with(".claude/");
-                file.is_file() && (is_telling || (token.contains('/') && is_executable(file)))
+                let is_named_like_one = has_script_ending(token) || token.starts_with(".claude/");
+                file.is_file()
+                    && (is_named_like_one || (token.contains('/') && is_executable(file)))
             })
         })
     }

@@ -31,7 +31,7 @@ pub fn parse(line: &str) -> Line {
     let start = statements.first().map_or(line.len(), Node::start_byte);
     let end = statements.last().map_or(line.len(), Node::end_byte);
     walk.doubt_if(
-        ![line.get(..start), line.get(end..)].iter().all(|rim| rim.is_some_and(is_blank)),
+        ![line.get(..start), line.get(end..)].iter().all(|edge| edge.is_some_and(is_blank)),
     );
     walk.statement(root);
     walk.line
