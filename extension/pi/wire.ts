@@ -12,13 +12,15 @@ tools: Array<string>,
  */
 lacksSession: boolean, };
 
+export type PiRequest = { "type": "previewEdit", input: Record<string, unknown>, } | { "type": "locate", path: string, };
+
+export type PluginFolder = { name: string, root: string, };
+
 export type PluginParts = { plugins: Array<PluginFolder>, skills: Array<string>, commands: Array<string>, servers: Array<PluginServer>,
 /**
  * The commands and skills that pi is pointed at. It drops those whose header is not valid YAML.
  */
 prompts: Array<PromptName>, };
-
-export type PluginFolder = { name: string, root: string, };
 
 export type PluginServer = { plugin: string, name: string,
 /**
@@ -31,5 +33,3 @@ export type PromptName = {
  * Claude Code's name for it, such as `plugin:name`.
  */
 name: string, file: string, };
-
-export type PiRequest = { "type": "previewEdit", input: Record<string, unknown>, } | { "type": "locate", path: string, };

@@ -1,7 +1,10 @@
 //! Keeps the repository's generated text the same as the code that it describes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+
+use ts_rs::{Config, TS, TypeVisitor};
 
 /// Fails unless a file is what `generate` makes of it. With `UPDATE_GENERATED`, makes it so.
 pub fn assert_current(path: &str, generate: impl FnOnce(&str) -> String) {
@@ -41,4 +44,23 @@ pub fn assert_declares(file: &str, source: &str, declarations: &str) {
         "// Generated from {source}. To update: UPDATE_GENERATED=1 cargo test --workspace --lib\n\n{declarations}"
     );
     assert_current(file, |_| text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect());
+}
+
+/// The TypeScript declarations of the types in the tuple `Roots`, and of all types that they use.
+pub fn declarations<Roots: TS + 'static>() -> String {
+    struct Found(BTreeMap<String, String>);
+    impl TypeVisitor for Found {
+        fn visit<T: TS + 'static + ?Sized>(&mut self) {
+            // Built-in types such as `String` have no file, and need no declaration.
+            if T::output_path().is_some() {
+                let (name, text) = (T::ident(&Config::new()), T::decl(&Config::new()));
+                if self.0.insert(name, format!("export {text}\n")).is_none() {
+                    T::visit_dependencies(self);
+                }
+            }
+        }
+    }
+    let mut found = Found(BTreeMap::new());
+    Roots::visit_generics(&mut found);
+    found.0.into_values().collect::<Vec<_>>().join("\n")
 }

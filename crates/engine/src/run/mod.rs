@@ -26,7 +26,7 @@ use crate::select::FiredEvent;
 use hookrig_files::environment::Environment;
 
 pub use host_call::{Delegate, HostCall, HostCallResult};
-pub use variables::{fill_placeholders, has_env_file, shell_prefix, substitute};
+pub use variables::{fill_placeholders, has_env_file, shell_prefix, substitute, substitute_in};
 
 /// SessionEnd holds up the exit, so its hooks get at most this long, whatever their `timeout`.
 const SESSION_END_CEILING: Duration = Duration::from_mins(1);

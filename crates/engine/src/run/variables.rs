@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use hookrig_protocol::Event;
+use serde_json::Value;
 
 use super::Runner;
 use crate::hook::{Hook, Source};
@@ -101,4 +102,15 @@ pub fn substitute(text: &str, value_of: impl Fn(&str) -> Option<String>) -> Stri
         }
     }
     filled
+}
+
+/// The same for every string in a value.
+pub fn substitute_in(value: &Value, value_of: &dyn Fn(&str) -> Option<String>) -> Value {
+    let filled = |inner| substitute_in(inner, value_of);
+    match value {
+        Value::String(text) => substitute(text, value_of).into(),
+        Value::Array(items) => items.iter().map(filled).collect(),
+        Value::Object(members) => members.iter().map(|(key, it)| (key, filled(it))).collect(),
+        other => other.clone(),
+    }
 }

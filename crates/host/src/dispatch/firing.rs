@@ -10,11 +10,10 @@ use hookrig_engine::journal::Firing;
 use hookrig_engine::lock;
 use hookrig_engine::merge::{Context, Merged, merge};
 use hookrig_engine::process::Ending;
-use hookrig_engine::reminder::defuse;
 use hookrig_engine::run::{self, Delegate, Run, Runner};
 use hookrig_engine::select::{ActiveScopes, FiredEvent, select};
 use hookrig_files::disk::canonical;
-use hookrig_files::text::one_line;
+use hookrig_files::text::{defuse, one_line};
 use hookrig_protocol::Event;
 use serde_json::Value;
 
@@ -316,21 +315,7 @@ fn take_common_effects(merged: &Merged, effects: &mut Effects) {
 
 fn delegate(responder: Arc<dyn Responder>) -> Delegate {
     Arc::new(move |call, timeout, cancel| {
-        let request = match call {
-            run::HostCall::Judge { model, instructions, prompt, with_conversation, with_tools } => {
-                HostRequest::Judge {
-                    model,
-                    instructions: instructions.to_owned(),
-                    prompt,
-                    with_conversation,
-                    with_tools,
-                }
-            }
-            run::HostCall::McpTool { server, tool, input } => {
-                HostRequest::McpTool { server, tool, input }
-            }
-        };
-        let done = responder.request(request, timeout, cancel)?;
+        let done = responder.request(HostRequest::Handler(call), timeout, cancel)?;
         Ok(done.map(|text| text.as_str().unwrap_or_default().to_owned()))
     })
 }

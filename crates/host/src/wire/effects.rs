@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use hookrig_engine::run::HostCall;
 use hookrig_protocol::Event;
 use serde::Serialize;
 use serde_json::Value;
@@ -82,21 +83,6 @@ pub enum HostRequest {
     AwaitUser,
     /// Gives whether the user said yes.
     Confirm { title: String, message: String, sections: Sections },
-    /// Gives the model's text.
-    Judge {
-        model: Option<String>,
-        instructions: String,
-        prompt: String,
-        with_conversation: bool,
-        with_tools: bool,
-    },
-    /// Gives the result's text.
-    McpTool {
-        server: String,
-        tool: String,
-        #[ts(type = "unknown")]
-        input: Value,
-    },
     /// A request that only this host's code knows, such as a preview of an edit.
     Own {
         #[ts(type = "unknown")]
@@ -104,4 +90,7 @@ pub enum HostRequest {
     },
     /// Sends the event as a request of the workspace's session. Gives whether it was blocked.
     Relay { workspace: PathBuf, event: Box<HostEvent> },
+    /// The work of a `prompt`, `agent` or `mcp_tool` handler.
+    #[serde(untagged)]
+    Handler(HostCall),
 }

@@ -1,66 +1,14 @@
 //! Keeps the extension's `wire.ts` files the same as the Rust types.
 
-use hookrig_harness::generated::assert_declares;
-use hookrig_host::wire::*;
+use hookrig_harness::generated::{assert_declares, declarations};
+use hookrig_host::wire::{Replies, ToEngine, ToExtension, VERSION};
 use hookrig_protocol::Event;
-use ts_rs::{Config, TS};
 
-use crate::wire::*;
-
-macro_rules! declarations {
-    ($($type:ty),* $(,)?) => {
-        [$(format!("export {}\n", <$type>::decl(&Config::new()))),*].join("\n")
-    };
-}
+use crate::wire::{OmpFacts, OmpRequest, Preview};
 
 #[test]
 fn the_core_has_the_current_types() {
-    let types = declarations!(
-        ToEngine,
-        ToExtension,
-        HostFacts,
-        Request,
-        Session,
-        Agent,
-        Skill,
-        HostEvent,
-        Call,
-        McpName,
-        TodoChange,
-        Todo,
-        ToolResult,
-        BatchCall,
-        Command,
-        Invocation,
-        Expansion,
-        ShellSetup,
-        Stopping,
-        ContextUsage,
-        TranscriptUpdate,
-        Entry,
-        EntryBody,
-        Usage,
-        Interest,
-        Effects,
-        UserNotice,
-        HostRequest,
-        Replies,
-        Started,
-        Decision,
-        CallDecision,
-        Clearance,
-        Question,
-        Sections,
-        Row,
-        Status,
-        Menu,
-        MenuItem,
-        ItemState,
-        MenuAction,
-        PermissionDecision,
-        Output,
-        CompactionDecision
-    );
+    let types = declarations::<(ToEngine, ToExtension, Replies)>();
     let events: Vec<_> = Event::ALL.iter().map(|event| format!("\"{event}\"")).collect();
     let events = events.join(" | ");
     let text = format!(
@@ -71,6 +19,6 @@ fn the_core_has_the_current_types() {
 
 #[test]
 fn omps_extension_has_the_current_types() {
-    let types = declarations!(OmpFacts, PluginDir, Ability, OmpRequest, Preview, PreviewedFile);
+    let types = declarations::<(OmpFacts, OmpRequest, Preview)>();
     assert_declares("extension/omp/wire.ts", "crates/hosts/omp/src/wire.rs", &types);
 }

@@ -1,24 +1,15 @@
 //! Keeps the extension's types and the manual's tables the same as this crate.
 
-use hookrig_harness::generated::{assert_current, assert_declares, fill, table};
+use hookrig_harness::generated::{assert_current, assert_declares, declarations, fill, table};
 use serde_json::json;
-use ts_rs::{Config, TS};
 
 use crate::tools::table::{READING_TOOLS, Row, TABLE};
-use crate::wire::{PiFacts, PiRequest, PluginFolder, PluginParts, PluginServer, PromptName};
+use crate::wire::{PiFacts, PiRequest, PluginParts};
 
 #[test]
 fn pis_extension_has_the_current_types() {
-    let types = [
-        PiFacts::decl,
-        PluginParts::decl,
-        PluginFolder::decl,
-        PluginServer::decl,
-        PromptName::decl,
-        PiRequest::decl,
-    ];
-    let types = types.map(|declare| format!("\nexport {}\n", declare(&Config::new()))).concat();
-    let text = format!("export const READING_TOOLS = {};\n{types}", json!(READING_TOOLS));
+    let types = declarations::<(PiFacts, PiRequest, PluginParts)>();
+    let text = format!("export const READING_TOOLS = {};\n\n{types}", json!(READING_TOOLS));
     assert_declares("extension/pi/wire.ts", "crates/hosts/pi/src/wire.rs", &text);
 }
 
