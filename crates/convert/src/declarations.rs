@@ -8,6 +8,7 @@ use hookrig_engine::declaration::SkippedHandler;
 use hookrig_engine::handler::{Action, TYPES};
 use hookrig_engine::hook::{Cause, Hook, Obstacle, Scope};
 use hookrig_files::disk::canonical;
+use hookrig_files::disk::is_markdown;
 use hookrig_files::finding::{self, Finding};
 use hookrig_host::doctor::HookEntry;
 use hookrig_host::host::Support;
@@ -149,10 +150,6 @@ pub fn list_faults(configuration: &Configuration, root: &Path, report: &mut Repo
             });
         }
     }
-}
-
-fn is_markdown(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "md")
 }
 
 fn severity(finding: &Finding, lost: &[&SkippedHandler], root: &Path) -> Severity {

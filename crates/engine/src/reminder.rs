@@ -8,8 +8,7 @@ use hookrig_protocol::Event;
 
 use crate::merge::Context;
 use hookrig_files::private::create_private_folder;
-pub use hookrig_files::text::defuse;
-use hookrig_files::text::{REMINDER_TAG as TAG, shortened};
+use hookrig_files::text::{REMINDER_TAG as TAG, defuse, shortened};
 
 /// Longer context goes to a file. Counted in UTF-16 units, as Claude Code counts.
 const CONTEXT_LIMIT: usize = 10_000;

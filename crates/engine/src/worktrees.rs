@@ -3,10 +3,9 @@
 //! A folder counts only if the repository lists it and it points back at that listing. Anyone can
 //! write one of the two, for example in an archive, but not both.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use hookrig_files::disk::{canonical, read_decoded, real_path, tidy};
+use hookrig_files::disk::{canonical, read_decoded, readable_entries, real_path, tidy};
 
 /// One checkout, and the others of its repository. Outside a repository there are none.
 #[derive(Clone, Debug, Default)]
@@ -85,13 +84,13 @@ fn main_checkout(common: &Path) -> Option<PathBuf> {
 }
 
 fn linked_checkouts(common: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
     let root_of = |entry: PathBuf| {
         let dot_git = tidy(&entry.join(read_decoded(&entry.join("gitdir")).ok()?.trim_end()));
         let root = real_path(dot_git.parent()?).ok()?;
         (git_folder(&root)? == entry).then_some(root)
     };
-    let mut roots: Vec<_> = entries.filter_map(|entry| root_of(entry.path())).collect();
+    let mut roots: Vec<_> =
+        readable_entries(common.join("worktrees")).filter_map(root_of).collect();
     roots.sort();
     roots
 }

@@ -178,6 +178,17 @@ pub fn paths_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// Whatever can be read of a folder's entries, in no order.
+pub fn readable_entries(folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// A path of some settings as an absolute one, with `~` for `home` and without its `..` steps.
+pub fn resolve(path: impl AsRef<Path>, base: &Path, home: &Path) -> PathBuf {
+    let in_home = path.as_ref().strip_prefix("~").map(|rest| home.join(rest));
+    tidy(&in_home.unwrap_or_else(|_| base.join(path)))
+}
+
 /// The path with its links resolved. On Windows it has no `\\?\` in front, after which shells and
 /// the system itself no longer take `/` for a separator.
 pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {

@@ -72,8 +72,7 @@ impl Bundle {
         };
         let text = read_decoded(&path).map_err(|error| bad(&error))?;
         let mut findings = Vec::new();
-        let Some(document) = parse_json(&path, text.trim_start_matches('\u{feff}'), &mut findings)
-        else {
+        let Some(document) = parse_json(&path, &text, &mut findings) else {
             return Err(bad(&findings.first().map_or("it is empty", |found| &found.message)));
         };
         let value = document.root.to_value();

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{anyhow, bail};
-use hookrig_files::disk::{is_executable, read_text};
+use hookrig_files::disk::{is_executable, readable_entries};
+use hookrig_files::document::read_json;
 use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
 
@@ -107,8 +108,7 @@ pub fn uninstall(agent_folder: &Path) -> anyhow::Result<bool> {
 impl Installation {
     /// The copy of hookrig in `folder`, if there is one.
     pub fn read(folder: &Path) -> Option<Self> {
-        let manifest: Value =
-            serde_json::from_str(&read_text(&folder.join(MANIFEST)).ok()?).ok()?;
+        let manifest = read_json(&folder.join(MANIFEST));
         let version = manifest["version"].as_str().filter(|_| manifest["name"] == NAME)?.to_owned();
         Some(Self { folder: folder.to_owned(), version, manifest })
     }
@@ -150,11 +150,9 @@ fn cannot_change(folder: &Path, error: &io::Error) -> anyhow::Error {
 }
 
 fn is_ours(target: &Path) -> anyhow::Result<bool> {
-    let holds_only_ours = || {
-        let mut names =
-            fs::read_dir(target).into_iter().flatten().flatten().map(|it| it.file_name());
-        names.all(|name| [MANIFEST, "src", "bin", ".DS_Store"].iter().any(|ours| name == *ours))
-    };
+    let is_known =
+        |path: PathBuf| [MANIFEST, "src", "bin", ".DS_Store"].iter().any(|it| path.ends_with(it));
+    let holds_only_ours = || readable_entries(target).all(is_known);
     match target.symlink_metadata() {
         Err(_) => Ok(false),
         // hookrig's source has such a manifest too, and must not be deleted.

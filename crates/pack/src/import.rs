@@ -3,10 +3,10 @@
 //! Nothing is replaced and nothing is added twice, so an import can be repeated.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use hookrig_files::disk::paths_in;
+use hookrig_files::disk::{is_markdown, paths_in};
 use hookrig_files::document::FlatDocument;
 use hookrig_files::store::Durability;
 use serde::{Deserialize, Serialize};
@@ -70,8 +70,7 @@ pub fn from(folder: &Path, project: &Project) -> Result<Imported> {
     let (notes, memories) = (copy(&notepad, import_notepad), copy(&memory, import_memory));
     // The index and the log are made from the pages.
     files.retain(|file| !file.ends_with("index.md") && !file.ends_with("log.md"));
-    let is_page = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "md");
-    let (files, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(is_page);
+    let (files, mut others): (Vec<_>, Vec<_>) = files.into_iter().partition(|it| is_markdown(it));
     let pages = files.iter().map(|file| copy(file, import_page)).sum();
     let beside = paths_in(folder).unwrap_or_default().into_iter();
     others.extend(beside.filter(|path| !SOURCES.iter().any(|name| path.ends_with(name))));

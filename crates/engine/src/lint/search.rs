@@ -1,11 +1,10 @@
 //! Finds the hook files and plugins below a folder.
 
-use std::fs;
 use std::path::Path;
 
 use crate::load::{AGENTS_HOOKS, MANIFEST, MARKETPLACE, PLUGIN_HOOKS, is_listed};
 use crate::target::{Target, is_plugin};
-use hookrig_files::disk::{canonical, is_markdown, read_decoded};
+use hookrig_files::disk::{canonical, is_markdown, read_decoded, readable_entries};
 use hookrig_files::document::parse_frontmatter;
 use hookrig_files::environment::Places;
 
@@ -101,7 +100,7 @@ fn declares_hooks(file: &Path) -> bool {
 }
 
 fn markdown(folder: &Path, depth: usize, files: &mut Vec<std::path::PathBuf>) {
-    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+    for path in readable_entries(folder) {
         if is_markdown(&path) {
             // A skill's other pages declare nothing.
             let in_skills =

@@ -15,6 +15,7 @@ use super::{
     DEPTH_LIMIT, Document, Lines, Member, Node, Shape, VALUE_LIMIT, too_many_values,
     without_repeats,
 };
+use crate::disk::read_decoded;
 use crate::finding::Finding;
 
 /// Parses a file's text. An empty file is an empty object.
@@ -50,6 +51,13 @@ pub fn parse_json(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Optio
         }
     };
     Some(Document { root, lines })
+}
+
+/// A file's values, or null if it is missing or broken. This is for a look at a file whose faults
+/// are reported elsewhere, or are another program's affair.
+pub fn read_json(path: &Path) -> Value {
+    let document = read_decoded(path).ok().and_then(|it| parse_json(path, &it, &mut Vec::new()));
+    document.map(|document| document.root.to_value()).unwrap_or_default()
 }
 
 /// Parses a file for its values alone, and forgives all that it can, such as single quotes. An empty

@@ -1,10 +1,10 @@
 //! Fills a few facts out into an event's whole input.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::select::FiredEvent;
-use hookrig_files::disk::tidy;
+use hookrig_files::disk::resolve;
 use hookrig_protocol::events::{self, CompactTrigger, EndReason, SetupTrigger, StartSource};
 use hookrig_protocol::{Event, McpServer, ToolCall};
 use serde_json::{Map, Value, json};
@@ -122,7 +122,7 @@ impl SampleEvent {
             overlay(&mut input, more.clone());
         }
         if let Some(path) = input["file_path"].as_str() {
-            input["file_path"] = resolved(path, cwd, home).to_string_lossy().into();
+            input["file_path"] = resolve(path, cwd, home).to_string_lossy().into();
         }
         let server = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"));
         let server =
@@ -214,12 +214,6 @@ fn tool_response(call: &ToolCall, output: &str) -> Value {
         }),
         _ => text_blocks(output).into(),
     }
-}
-
-/// As agents give it to hooks: absolute, with `~` and `..` resolved.
-fn resolved(path: &str, cwd: &Path, home: &Path) -> PathBuf {
-    let whole = path.strip_prefix("~/").map_or_else(|| cwd.join(path), |rest| home.join(rest));
-    tidy(&whole)
 }
 
 /// JSON Merge Patch.

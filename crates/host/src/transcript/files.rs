@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hookrig_files::disk::canonical;
+use hookrig_files::disk::{canonical, readable_entries};
 use hookrig_files::environment::Places;
 use hookrig_files::private::{create_private_folder, private_file};
 use hookrig_files::text::{file_name, sha256};
@@ -54,7 +54,7 @@ pub(super) fn link(places: &Places, session_id: &str, transcript: &Path) {
         let _ = private_file().write(true).open(&link);
     }
     let subagents = transcript.with_extension("").join("subagents");
-    for old in list(folder.join("subagents")) {
+    for old in readable_entries(folder.join("subagents")) {
         let new = subagents.join(old.file_name().unwrap_or_default());
         let _ = create_private_folder(&subagents).and_then(|()| fs::hard_link(old, new));
     }
@@ -63,10 +63,13 @@ pub(super) fn link(places: &Places, session_id: &str, transcript: &Path) {
 /// Removes the files of sessions that have long been idle. The agent's own files are the record.
 pub fn prune(places: &Places) {
     let with_converted = |own: &str, converted: &str| {
-        list(places.state.join(converted)).chain([places.state.join(own)]).flat_map(list)
+        readable_entries(places.state.join(converted))
+            .chain([places.state.join(own)])
+            .flat_map(readable_entries)
     };
     let projects = with_converted("projects", CONVERTED_PROJECTS);
-    let transcripts = projects.flat_map(list).filter(|entry| is_named_for_a_session(entry));
+    let transcripts =
+        projects.flat_map(readable_entries).filter(|entry| is_named_for_a_session(entry));
     for entry in with_converted("sessions", CONVERTED_SESSIONS).chain(transcripts) {
         let (folder, file) = (entry.with_extension(""), entry.with_extension("jsonl"));
         if is_old(&folder) && is_old(&file) {
@@ -85,10 +88,6 @@ fn is_named_for_a_session(entry: &Path) -> bool {
 fn is_old(path: &Path) -> bool {
     let modified = fs::metadata(path).and_then(|metadata| metadata.modified());
     modified.map_or(true, |time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
-}
-
-fn list(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 #[cfg(test)]

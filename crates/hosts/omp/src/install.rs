@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use hookrig_files::disk::read_text;
+use hookrig_files::document::read_json;
 use hookrig_host::package::{self, Installation, NAME};
-use serde_json::Value;
 
 use crate::folders::Folders;
 
@@ -24,16 +23,11 @@ pub fn packaged(folders: &Folders) -> Option<Installation> {
 /// The file by which OMP leaves that copy out, for the user or for a session in `start`.
 pub fn package_switch(folders: &Folders, start: &Path) -> Option<PathBuf> {
     let lock = folders.plugins.join("omp-plugins.lock.json");
-    let is_off = |lock: Value| lock["plugins"][NAME]["enabled"] == false;
-    if read_json(&lock).is_some_and(is_off) {
+    if read_json(&lock)["plugins"][NAME]["enabled"] == false {
         return Some(lock);
     }
     let overrides = start.join(&folders.project_folder).join("plugin-overrides.json");
-    read_json(&overrides)?["disabled"].as_array()?.contains(&NAME.into()).then_some(overrides)
-}
-
-fn read_json(path: &Path) -> Option<Value> {
-    serde_json::from_str(&read_text(path).ok()?).ok()
+    read_json(&overrides)["disabled"].as_array()?.contains(&NAME.into()).then_some(overrides)
 }
 
 /// What OMP calls a copy, as in `disabledExtensions`.

@@ -36,7 +36,6 @@ impl Omp {
 
     /// A path of OMP's settings or flags, as OMP reads it.
     pub(crate) fn resolve(&self, path: &Path) -> PathBuf {
-        let in_home = path.strip_prefix("~").map(|rest| self.places.home.join(rest));
-        hookrig_files::disk::tidy(&in_home.unwrap_or_else(|_| self.start.join(path)))
+        hookrig_files::disk::resolve(path, &self.start, &self.places.home)
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
-use hookrig_files::disk::{canonical, if_present, read_text};
+use hookrig_files::disk::{canonical, if_present, read_text, resolve};
 use hookrig_files::store::Stored;
 use hookrig_host::adoption::{
     Changes, NO_EQUIVALENT, Unused, has_content, has_servers, replace, state_file, unused_settings,
@@ -13,7 +13,7 @@ use hookrig_host::adoption::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::setup::{Pi, resolve};
+use crate::setup::Pi;
 
 /// Each list of pi's settings, and the folder of Claude Code's that belongs in it.
 const LISTS: [(&str, &str); 2] = [("skills", "skills"), ("prompts", "commands")];

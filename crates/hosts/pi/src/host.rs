@@ -8,6 +8,7 @@ use std::sync::Arc;
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Cause, Hook, Obstacle, Scope};
 use hookrig_engine::load::Loader;
+use hookrig_files::disk::resolve;
 use hookrig_files::environment::{Environment, HostNames, Places};
 use hookrig_host::adoption::{Changes, Unused};
 use hookrig_host::discovery::Discovery;
@@ -20,7 +21,7 @@ use hookrig_host::wire::{HostFacts, Session};
 use hookrig_protocol::Event;
 use serde_json::{Value, json};
 
-use crate::setup::{Pi, resolve};
+use crate::setup::Pi;
 use crate::tools::table;
 use crate::wire::PiFacts;
 use crate::{adoption, doctor, install, plugins, support};

@@ -1,10 +1,11 @@
 //! The copies of hookrig in pi: the one that `hookrig install pi` makes, and a package of pi's own.
 
+use hookrig_files::disk::resolve;
 use hookrig_host::package::{self, Extension, Installation, Package};
 use hookrig_rules::shell::quote;
 use serde_json::Value;
 
-use crate::setup::{Pi, resolve};
+use crate::setup::Pi;
 
 pub const EXTENSION: Extension = Extension {
     manifest_key: "pi",

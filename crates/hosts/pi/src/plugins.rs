@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Level, Plugin};
 use hookrig_engine::load::{Loader, Markdown, PluginRoot};
-use hookrig_files::disk::read_decoded;
-use hookrig_files::document::parse_json;
+use hookrig_engine::run::substitute_in;
+use hookrig_files::disk::resolve;
+use hookrig_files::document::read_json;
 use hookrig_host::registry::{Found, of_claude_code};
 use hookrig_host::tools::input::one_or_many;
 use serde_json::{Value, json};
 
-use crate::setup::{Pi, resolve};
+use crate::setup::Pi;
 use crate::wire::{PluginFolder, PluginParts, PluginServer, PromptName};
 
 /// The folder of pi's whose subfolders are plugins, for those who have no Claude Code to install one.
@@ -118,34 +119,17 @@ fn server_config(declared: &Value, plugin: &Plugin, project: &Path) -> Value {
         ("CLAUDE_PLUGIN_DATA", &plugin.data),
         ("CLAUDE_PROJECT_DIR", project),
     ]
-    .map(|(name, path)| (name.to_owned(), path.to_string_lossy().into_owned()));
-    let options = plugin.options.iter().map(|(key, it)| (format!("user_config.{key}"), it.clone()));
-    let mut config = declared.clone();
-    fill(&mut config, &variables.iter().cloned().chain(options).collect::<Vec<_>>());
+    .map(|(name, path)| (name, path.to_string_lossy().into_owned()));
+    let mut config = substitute_in(declared, &|name| match name.strip_prefix("user_config.") {
+        Some(key) => plugin.options.get(key).cloned(),
+        None => Some(variables.iter().find(|(known, _)| *known == name)?.1.clone()),
+    });
     if config["command"].is_string() && (config["env"].is_object() || config["env"].is_null()) {
         for (name, value) in variables {
             config["env"][name] = json!(value);
         }
     }
     config
-}
-
-fn fill(value: &mut Value, placeholders: &[(String, String)]) {
-    match value {
-        Value::String(text) => {
-            for (name, filling) in placeholders {
-                *text = text.replace(&format!("${{{name}}}"), filling);
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| fill(item, placeholders)),
-        Value::Object(members) => members.values_mut().for_each(|it| fill(it, placeholders)),
-        _ => {}
-    }
-}
-
-fn read_json(file: &Path) -> Value {
-    let document = read_decoded(file).ok().and_then(|it| parse_json(file, &it, &mut Vec::new()));
-    document.map(|document| document.root.to_value()).unwrap_or_default()
 }
 
 /// Claude Code's name, `plugin:name`, for the skill or command of a plugin that pi calls `name`.

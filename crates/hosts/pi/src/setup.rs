@@ -1,8 +1,8 @@
 //! How pi is set up for one folder.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hookrig_files::disk::{read_text, tidy};
+use hookrig_files::disk::read_text;
 use hookrig_files::environment::Places;
 use serde_json::Value;
 
@@ -28,10 +28,4 @@ impl Pi {
         let settings = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
         settings.ok().and_then(|it| it[key].as_array().cloned()).unwrap_or_default()
     }
-}
-
-/// A path of pi's settings or variables, as pi reads it.
-pub fn resolve(path: &str, base: &Path, home: &Path) -> PathBuf {
-    let in_home = Path::new(path).strip_prefix("~").map(|rest| home.join(rest));
-    tidy(&in_home.unwrap_or_else(|_| base.join(path)))
 }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Hook, Plugin};
-use hookrig_files::disk::{canonical, read_decoded};
+use hookrig_files::disk::{canonical, readable_entries};
+use hookrig_files::document::read_json;
+use hookrig_rules::shell::quote;
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::install;
 use crate::setup::Omp;
@@ -18,15 +19,10 @@ use hookrig_host::warning::Warning;
 const OTHER_BRIDGES: [&str; 2] = ["omp-hooks-plus", "omp-hooks"];
 
 pub fn warnings(omp: &Omp, configuration: &Configuration) -> Vec<Warning> {
-    let overlap = |message: String, remedy: String| Warning::general("overlap", message, remedy);
     let with_hooks: HashSet<_> = configuration
         .runnable()
         .filter_map(|hook| Some(&hook.source.plugin.as_ref()?.root))
         .collect();
-    let program = &configuration.places.program;
-    let disable = |plugin: &Plugin| {
-        format!("`{program} disable {}`", hookrig_rules::shell::quote(&plugin.id))
-    };
     let plugins = configuration.plugins.iter().filter(|plugin| with_hooks.contains(&plugin.root));
     let packages = packages(omp);
     let mut warnings = Vec::new();
@@ -39,17 +35,15 @@ pub fn warnings(omp: &Omp, configuration: &Configuration) -> Vec<Warning> {
             own.folder.display(),
             package.folder.display()
         );
-        warnings.push(overlap(message, "Run `hookrig uninstall`".to_owned()));
+        warnings.push(overlap(message, "Run `hookrig uninstall`"));
     }
     for folder in &packages {
         let name = package_name(folder);
         let place = folder.display();
         if OTHER_BRIDGES.contains(&name.as_str()) {
             let message = format!("{name} is installed in {place}, and runs the same hooks again");
-            warnings.push(overlap(
-                message,
-                format!("Run `omp plugin uninstall {name}`, or remove that folder"),
-            ));
+            let remedy = format!("Run `omp plugin uninstall {name}`, or remove that folder");
+            warnings.push(overlap(message, remedy));
         } else if folder.join(REPORT_FILE).is_file() {
             warnings.extend(converted_twins(folder, configuration));
         }
@@ -70,12 +64,14 @@ pub fn warnings(omp: &Omp, configuration: &Configuration) -> Vec<Warning> {
             }
             None => continue,
         };
-        warnings.push(overlap(
-            message,
-            format!("If that does the hooks' work, run {}", disable(plugin)),
-        ));
+        let disable = format!("{} disable {}", configuration.places.program, quote(&plugin.id));
+        warnings.push(overlap(message, format!("If that does the hooks' work, run `{disable}`")));
     }
     warnings
+}
+
+fn overlap(message: String, remedy: impl Into<String>) -> Warning {
+    Warning::general("overlap", message, remedy)
 }
 
 /// The hooks that run here, and again in the converted extension in `folder`.
@@ -105,7 +101,7 @@ fn converted_twins(folder: &Path, configuration: &Configuration) -> Vec<Warning>
             "{place} is a converted copy of hooks; any whose original is loaded here runs twice"
         );
         let remedy = "Remove the copy, or switch the original off with `hookrig disable`";
-        return vec![Warning::general("overlap", message, remedy)];
+        return vec![overlap(message, remedy)];
     };
     let is_twin = |hook: &Hook, copy: &Declaration| {
         let plugin = hook.source.plugin.as_ref().map(|plugin| &plugin.name);
@@ -134,19 +130,16 @@ fn converted_twins(folder: &Path, configuration: &Configuration) -> Vec<Warning>
     }
     let warning = |(what, name): (String, &str)| {
         let message = format!("{what} runs twice, as {place} is a converted copy of it");
-        let (program, name) = (&configuration.places.program, hookrig_rules::shell::quote(name));
+        let (program, name) = (&configuration.places.program, quote(name));
         let remedy =
             format!("Run `{program} disable {name}`, which spares the copy, or remove the copy");
-        Warning::general("overlap", message, remedy)
+        overlap(message, remedy)
     };
     twins.into_iter().map(warning).collect()
 }
 
 /// The folders, and the single files, that OMP loads extensions from.
 fn packages(omp: &Omp) -> BTreeSet<PathBuf> {
-    let list = |folder: PathBuf| {
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-    };
     let is_scope = |path: &PathBuf| {
         path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@"))
     };
@@ -157,10 +150,9 @@ fn packages(omp: &Omp) -> BTreeSet<PathBuf> {
         project.join("extensions"),
         folders.plugins.join("node_modules"),
     ];
-    let found = parents
-        .into_iter()
-        .flat_map(list)
-        .flat_map(|path| if is_scope(&path) { list(path).collect() } else { vec![path] });
+    let found = parents.into_iter().flat_map(readable_entries).flat_map(|path| {
+        if is_scope(&path) { readable_entries(path).collect() } else { vec![path] }
+    });
     let is_package = |folder: &&Path| {
         folder.join("package.json").is_file() || folder.join(REPORT_FILE).is_file()
     };
@@ -169,18 +161,13 @@ fn packages(omp: &Omp) -> BTreeSet<PathBuf> {
     found.chain(loaded.map(Path::to_owned)).map(|path| canonical(&path)).collect()
 }
 
-fn manifest(folder: &Path) -> Value {
-    let text = read_decoded(&folder.join("package.json")).unwrap_or_default();
-    serde_json::from_str(&text).unwrap_or_default()
-}
-
 fn package_name(folder: &Path) -> String {
     let fallback = || folder.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    manifest(folder)["name"].as_str().map_or_else(fallback, str::to_owned)
+    read_json(&folder.join("package.json"))["name"].as_str().map_or_else(fallback, str::to_owned)
 }
 
 fn has_extension(folder: &Path) -> bool {
-    let manifest = manifest(folder);
+    let manifest = read_json(&folder.join("package.json"));
     ["omp", "pi"]
         .iter()
         .any(|key| manifest[key]["extensions"].as_array().is_some_and(|list| !list.is_empty()))

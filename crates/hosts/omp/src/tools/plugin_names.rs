@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
-use hookrig_files::disk::read_text;
+use hookrig_files::disk::{is_markdown, read_text, readable_entries};
+use hookrig_files::document::read_json;
 use hookrig_host::tools::input::one_or_many;
 use serde_json::Value;
 
@@ -11,7 +12,7 @@ pub fn agent(name: &str, configuration: &Configuration) -> Option<String> {
     let own =
         [configuration.project_dir.join(".omp"), configuration.places.home.join(".omp/agent")];
     qualify(name, configuration, &own, "agents", |entry| {
-        entry.extension().is_some_and(|ending| ending == "md").then(|| entry.to_owned())
+        is_markdown(entry).then(|| entry.to_owned())
     })
 }
 
@@ -44,10 +45,7 @@ fn qualify(
     let defines = |root: &Path| {
         let mut folders = listed_in_manifest(root, subfolder);
         folders.push(root.join(subfolder));
-        folders.into_iter().any(|folder| {
-            let entries = folder.read_dir().into_iter().flatten().flatten();
-            entries.map(|entry| entry.path()).chain([folder.clone()]).any(is_named)
-        })
+        folders.iter().any(|folder| readable_entries(folder).chain([folder.clone()]).any(is_named))
     };
     let plugin = configuration.plugins.iter().find(|plugin| defines(&plugin.root))?;
     (!own.iter().any(|folder| defines(folder))).then(|| format!("{}:{name}", plugin.name))
@@ -55,8 +53,7 @@ fn qualify(
 
 /// The further paths that a plugin's manifest gives under `key`, as one string or a list.
 fn listed_in_manifest(root: &Path, key: &str) -> Vec<PathBuf> {
-    let text = read_text(&root.join(".claude-plugin/plugin.json")).unwrap_or_default();
-    let manifest: Value = serde_json::from_str(&text).unwrap_or_default();
+    let manifest = read_json(&root.join(".claude-plugin/plugin.json"));
     one_or_many(&manifest[key])
         .iter()
         .filter_map(Value::as_str)

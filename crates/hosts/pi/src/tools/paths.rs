@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hookrig_files::disk::tidy;
-use hookrig_files::spelling::{System, drive_from_mount, path_of_file_url};
+use hookrig_files::spelling::{System, drive_from_shell_path, path_of_file_url};
 use hookrig_host::tools::CallContext;
 use hookrig_host::tools::input::with_plain_spaces;
 
@@ -17,7 +17,7 @@ pub fn resolve(written: &str, context: CallContext<'_>) -> PathBuf {
         .strip_prefix('~')
         .filter(|rest| rest.is_empty() || rest.starts_with(std::path::is_separator));
     // On Windows, pi takes `/c/a`, `/mnt/c/a` and `/cygdrive/c/a` for `C:\a`.
-    let on_drive = drive_from_mount(path, &["/", "/mnt/", "/cygdrive/"]).filter(|_| cfg!(windows));
+    let on_drive = drive_from_shell_path(path).filter(|_| cfg!(windows));
     tidy(&match (in_home, path.strip_prefix("file://")) {
         (Some(rest), _) => context.home.join(rest.trim_start_matches(std::path::is_separator)),
         (_, Some(address)) => path_of_file_url(address, System::current()).into(),
