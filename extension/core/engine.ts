@@ -134,19 +134,21 @@ export class Engine {
   }
 
   #receive(message: ToExtension): void {
-    if (this.#isOver) return;
-    if (message.type === "hello") {
+    // The list of hooks stays current during a shutdown, which may still have to kill them.
+    if (message.type === "started") {
+      this.#hookGroups.add(message.pid);
+    } else if (message.type === "ended") {
+      this.#hookGroups.delete(message.pid);
+    } else if (this.#isOver || message.type === "pong") {
+      return;
+    } else if (message.type === "hello") {
       clearTimeout(this.#helloTimer);
       this.#watchdog.start();
       this.hasSpoken = true;
       this.#firstSign.resolve();
       if (message.version === VERSION) return;
       this.#die(`its engine is version ${message.version}, and its extension ${VERSION}`);
-    } else if (message.type === "started") {
-      this.#hookGroups.add(message.pid);
-    } else if (message.type === "ended") {
-      this.#hookGroups.delete(message.pid);
-    } else if (message.type !== "pong") {
+    } else {
       this.#listener.onMessage(message);
     }
   }

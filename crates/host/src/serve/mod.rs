@@ -3,6 +3,7 @@
 //! Requests run concurrently, each on a thread of its own.
 
 mod connection;
+mod heartbeat;
 mod hooks_command;
 mod readers;
 mod request;
@@ -25,6 +26,7 @@ use hookrig_engine::process::{Change, Processes};
 use hookrig_files::environment::Environment;
 
 use self::connection::Connection;
+use self::heartbeat::Heartbeat;
 use self::readers::Step;
 use self::request::SharedState;
 use self::workspace::Workspace;
@@ -43,6 +45,7 @@ pub type Discover = fn(&Environment, &Path, HostFacts) -> anyhow::Result<Discove
 struct Server {
     discover: Discover,
     connection: Arc<Connection>,
+    heartbeat: Heartbeat,
     environment: Environment,
     processes: Arc<Processes>,
     transcripts: Arc<Transcripts>,
@@ -72,6 +75,7 @@ pub fn serve(
     let observer = Arc::clone(&connection);
     let server = Server {
         discover,
+        heartbeat: Heartbeat::start(Arc::clone(&connection), heartbeat::INTERVAL, heartbeat::LIMIT),
         connection,
         journal: Journal::start(&environment),
         environment,

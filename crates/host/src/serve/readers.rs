@@ -57,7 +57,7 @@ impl<Input: BufRead + Send> Readers<'_, Input> {
         let mut input = lock(&self.input);
         loop {
             let line = input.as_mut()?.split(b'\n').next().and_then(Result::ok);
-            match self.server.accept(line) {
+            match self.server.heartbeat.during(|| self.server.accept(line)) {
                 Step::ReadOn => {}
                 Step::Answer(request) => return Some(request),
                 Step::End => *input = None,

@@ -139,7 +139,7 @@ fn act_on_keywords(
                 let mut run = Run::start(*mode, prompt, until, started);
                 run.checkout = Some(ctx.checkout());
                 run.unconfirmed_since = Some(transcript::length(ctx.session));
-                loops.extend((mode.is_loop()).then(|| announcement(&run)));
+                loops.extend(mode.is_loop().then(|| announcement(&run)));
                 let body = instructions(ctx, &run);
                 new_runs.push(run);
                 body

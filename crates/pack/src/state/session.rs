@@ -184,7 +184,7 @@ impl Store {
     ) -> Result<R> {
         self.update_under(lock, &file(id)?, |state| {
             for run in state.park(&Cause::other("no work for two hours"), Run::is_stale) {
-                state.endings.extend((run.mode.is_loop()).then(|| format!("{0} was parked after two hours without work. Type `{0} continue` to go on.", run.mode)));
+                state.endings.extend(run.mode.is_loop().then(|| format!("{0} was parked after two hours without work. Type `{0} continue` to go on.", run.mode)));
             }
             let outcome = change(state);
             if !state.to_park.is_empty() {

@@ -136,7 +136,7 @@ fn grep_input(updated: &Input) -> Result<Input, String> {
     let new = json!({
         "pattern": required(updated, "pattern")?,
         "path": Some(path).filter(|path| !path.is_empty()),
-        "case": (is_true(updated, "-i")).then_some(false),
+        "case": is_true(updated, "-i").then_some(false),
     });
     Ok(with_own(new, updated, &["gitignore", "skip"]))
 }
