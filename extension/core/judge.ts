@@ -1,7 +1,7 @@
 /** What the model calls of `prompt` and `agent` handlers have in common on every agent. */
 
 import { type DescribeCall, describeEntries, type SessionEntry } from "./history.ts";
-import type { Agent, HostRequest } from "./wire.ts";
+import type { HostRequest, Subagent } from "./wire.ts";
 
 export type JudgeRequest = Extract<HostRequest, { type: "judge" }>;
 
@@ -16,8 +16,8 @@ interface SideAgent {
   abort(): Promise<void>;
 }
 
-export function newJudge(): Agent {
-  return { id: JUDGE_PREFIX + crypto.randomUUID().slice(0, 8), kind: null, isJudge: true };
+export function newJudge(): Subagent {
+  return { id: JUDGE_PREFIX + crypto.randomUUID().slice(0, 8), kind: null, isForAHook: true };
 }
 
 /** The messages of a `prompt` handler's one request to its model. */

@@ -1,12 +1,12 @@
 /** Notices for the user, and who gets those that are no reply to a request. */
 
 import type { Screen } from "./screen.ts";
-import type { Agent, Effects, ToExtension, UserNotice } from "./wire.ts";
+import type { Effects, Subagent, ToExtension, UserNotice } from "./wire.ts";
 
 export interface Recipient {
   readonly key: number;
   readonly cwd: string;
-  readonly agent: Agent | null;
+  readonly agent: Subagent | null;
   readonly screen: Screen<unknown>;
   showNotices(notices: UserNotice[]): void;
   applyLate(effects: Effects): void;

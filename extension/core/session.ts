@@ -8,7 +8,6 @@ import { StatusLine } from "./status-line.ts";
 import { type History, Transcript } from "./transcript.ts";
 import { describeError, isRecord } from "./values.ts";
 import type {
-  Agent,
   ContextUsage,
   Effects,
   Expansion,
@@ -20,6 +19,7 @@ import type {
   Request,
   Skill,
   Status,
+  Subagent,
   UserNotice,
 } from "./wire.ts";
 
@@ -27,7 +27,7 @@ export interface SessionIdentity {
   /** The top-level session's id and file, also in a subagent. */
   id: string;
   file: string | null;
-  agent: Agent | null;
+  agent: Subagent | null;
   /** A subagent's top-level session, if it runs in this process. */
   root?: CoreSession | undefined;
 }
@@ -54,7 +54,7 @@ export abstract class CoreSession {
   readonly screen: Screen<CoreSession>;
   readonly id: string;
   readonly file: string | null;
-  readonly agent: Agent | null;
+  readonly agent: Subagent | null;
   /** The top-level session, or this one if there is none above it. */
   readonly root: CoreSession;
   /** Where the top-level session began. */
@@ -130,7 +130,7 @@ export abstract class CoreSession {
   }
 
   /** The top-level session whose user hears of what happens in this one. */
-  get user(): this {
+  get visibleSession(): this {
     const { root } = this;
     // A background subagent may outlive its session, which `/new` replaces on the same screen.
     if (!root.agent) return (root.screen.current ?? root) as this;
@@ -161,9 +161,9 @@ export abstract class CoreSession {
   }
 
   /** Fires Setup, if there is a trigger, and SessionStart. Returns whether the engine answered. */
-  async reportStart(source: string, known: string[], setup: string | null = null) {
+  async reportStart(source: string, existingContext: string[], setup: string | null = null) {
     const usage = this.contextUsage();
-    const sent = await this.send({ type: "sessionStart", source, setup, known, usage });
+    const sent = await this.send({ type: "sessionStart", source, setup, existingContext, usage });
     this.initialMessage = sent?.reply.initialMessage ?? undefined;
     return sent !== undefined;
   }
@@ -183,7 +183,7 @@ export abstract class CoreSession {
       await this.send({ type: "sessionEnd", reason }, null);
   }
 
-  /** Reports an event. Throws if the engine fails, or `Cancelled`. With `null`, nothing cancels it. */
+  /** Sends an event. Throws if the engine fails or `signal` aborts. A `null` signal never does. */
   async request<Event extends HostEvent>(
     event: Event,
     signal: AbortSignal | null = this.signal,
@@ -194,7 +194,7 @@ export abstract class CoreSession {
     const sendsRoot = isWanted && root.transcript.isBehind(bridge.engineStarts);
     const sendsOwn =
       root !== this &&
-      !this.agent?.isJudge &&
+      !this.agent?.isForAHook &&
       isWanted &&
       this.transcript.isBehind(bridge.engineStarts);
     const transcriptFollows = sendsRoot || sendsOwn;
@@ -282,9 +282,9 @@ export abstract class CoreSession {
 
   /** Asks the user, one question at a time. This may take any length of time. */
   confirm(dialog: Dialog, signal: AbortSignal): Promise<Answer> {
-    const { user } = this;
-    return user.screen
-      .queueQuestion(() => user.ask(dialog, signal), signal)
+    const { visibleSession } = this;
+    return visibleSession.screen
+      .queueQuestion(() => visibleSession.ask(dialog, signal), signal)
       .catch((error: unknown): Answer => {
         this.warn(`a question could not be put to you: ${describeError(error)}.`);
         return "unanswered";
@@ -301,14 +301,17 @@ export abstract class CoreSession {
 
   /** Shows these notices, after any warnings about the folder that the user has not seen yet. */
   showNotices(given: UserNotice[]): void {
-    const { user, root } = this;
-    const ofOwnFolder = root.agent && root.cwd !== user.cwd ? root.#takeNewWarnings() : [];
-    const notices = [...user.#takeNewWarnings(), ...ofOwnFolder, ...given];
-    user.screen.topLevelKeys.set(this.key, user.key);
-    const texts = user.screen.takeForLog(notices, user.workspace !== undefined);
+    const { visibleSession, root } = this;
+    const ofOwnFolder =
+      root.agent && root.cwd !== visibleSession.cwd ? root.#takeNewWarnings() : [];
+    const notices = [...visibleSession.#takeNewWarnings(), ...ofOwnFolder, ...given];
+    visibleSession.screen.topLevelKeys.set(this.key, visibleSession.key);
+    const texts = visibleSession.screen.takeForLog(notices, visibleSession.workspace !== undefined);
     if (texts.length > 0)
-      this.bridge.tell({ warned: { workspace: user.cwd, session: user.id, texts } });
-    if (notices.length > 0) user.display(notices);
+      this.bridge.tell({
+        warned: { workspace: visibleSession.cwd, session: visibleSession.id, texts },
+      });
+    if (notices.length > 0) visibleSession.display(notices);
   }
 
   /** Sets or clears a request's status. */

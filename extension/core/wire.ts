@@ -4,16 +4,6 @@ export const VERSION = "0.1.0";
 
 export type HookEvent = "Setup" | "SessionStart" | "InstructionsLoaded" | "UserPromptSubmit" | "UserPromptExpansion" | "PreSkillShellCommand" | "PreToolUse" | "PermissionRequest" | "PermissionDenied" | "PostToolUse" | "PostToolUseFailure" | "PostToolBatch" | "SubagentStart" | "SubagentStop" | "TaskCreated" | "TaskCompleted" | "TeammateIdle" | "Stop" | "StopFailure" | "Interrupt" | "PreCompact" | "PostCompact" | "PreModelSwitch" | "PostModelSwitch" | "Notification" | "MessageDisplay" | "ConfigChange" | "CwdChanged" | "FileChanged" | "DirectoryAdded" | "WorktreeCreate" | "WorktreeRemove" | "Elicitation" | "ElicitationResult" | "SessionEnd";
 
-export type Agent = { id: string,
-/**
- * The host's name for its definition.
- */
-kind: string | null,
-/**
- * It works for an `agent` handler.
- */
-isJudge: boolean, };
-
 export type BatchCall = { call: Call, text: string, };
 
 export type Call = { id: string, name: string, input: Record<string, unknown>,
@@ -116,13 +106,13 @@ setup: string | null,
 /**
  * The hook context that a resumed conversation holds already.
  */
-known: Array<string>, usage?: ContextUsage, } | { "type": "sessionEnd", reason: string, } | { "type": "instructionsLoaded", files: Array<string>, reason: string, } | { "type": "prompt", text: string, command: Command | null, } | { "type": "skillLoaded" } | { "type": "expand" } & Invocation | { "type": "toolCall", call: Call,
+existingContext: Array<string>, usage?: ContextUsage, } | { "type": "sessionEnd", reason: string, } | { "type": "instructionsLoaded", files: Array<string>, reason: string, } | { "type": "prompt", text: string, command: Command | null, } | { "type": "skillLoaded" } | { "type": "expand" } & Invocation | { "type": "toolCall", call: Call,
 /**
  * The tools of the step's earlier calls that have not ended, if this one can wait for them.
  */
 ahead: Array<string>,
 /**
- * The model made it through another tool, and the host will report it again as it starts.
+ * The model called it through another tool, so the host reports it again when it starts.
  */
 isWrapped: boolean,
 /**
@@ -140,7 +130,7 @@ saved: unknown, } | { "type": "permissionDenied", call: Call, reason: string, } 
 /**
  * The instructions of PreCompact hooks, if no model was given them for the summary.
  */
-unread?: Array<string>, } | { "type": "modelSwitch", from: string, to: string, usage?: ContextUsage, } | { "type": "cwdChange", from: string, to: string, } | { "type": "fileChange", path: string, change: string, } | { "type": "configChange", path: string, source: string, } | { "type": "slashCommand", words: string, } | { "type": "hooksCommand", words: string, };
+unusedInstructions?: Array<string>, } | { "type": "modelSwitch", from: string, to: string, usage?: ContextUsage, } | { "type": "cwdChange", from: string, to: string, } | { "type": "fileChange", path: string, change: string, } | { "type": "configChange", path: string, source: string, } | { "type": "slashCommand", words: string, } | { "type": "hooksCommand", words: string, };
 
 export type HostFacts = { version: string, pid: number,
 /**
@@ -278,7 +268,7 @@ startDir?: string,
 /**
  * The top-level session's id and file, also in a subagent.
  */
-id: string, file: string | null, agent: Agent | null, promptId: string | null, model: string | null, contextWindow: number | null,
+id: string, file: string | null, agent: Subagent | null, promptId: string | null, model: string | null, contextWindow: number | null,
 /**
  * The host's name for how hard the model thinks.
  */
@@ -325,6 +315,16 @@ export type Status = { text: string,
 delayMs: number, };
 
 export type Stopping = { lastMessage: string, backgroundTasks: unknown[], };
+
+export type Subagent = { id: string,
+/**
+ * The host's name for its definition.
+ */
+kind: string | null,
+/**
+ * A hook of the type `agent` started it.
+ */
+isForAHook: boolean, };
 
 export type ToEngine = { "configure": { workspace: string, host: HostFacts,
 /**

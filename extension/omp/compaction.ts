@@ -46,11 +46,15 @@ export function bindCompaction(binding: Binding): void {
     begin: ({ compactionEntry: { summary, preserveData }, fromExtension }, ctx) => {
       const session = binding.session(ctx);
       const wasUnasked = fromExtension || WITHOUT_INSTRUCTIONS.some((key) => preserveData?.[key]);
-      const unread = wasUnasked ? instructions : [];
+      const unusedInstructions = wasUnasked ? instructions : [];
       instructions = [];
-      if (unread.length === 0 && !session.wants("SessionStart") && !session.wants("PostCompact"))
+      if (
+        unusedInstructions.length === 0 &&
+        !session.wants("SessionStart") &&
+        !session.wants("PostCompact")
+      )
         return undefined;
-      const sent = session.send({ type: "postCompact", automatic, summary, unread });
+      const sent = session.send({ type: "postCompact", automatic, summary, unusedInstructions });
       // During a run OMP does not await this event, so the next request has to wait by itself.
       session.afterCompaction = sent.catch(() => undefined);
       if (!ctx.isIdle()) binding.watchRequests();

@@ -135,7 +135,7 @@ export function checkIfPostponed(session: Session, id: string, toolName: string,
 
 /** Sends the hooks' context now, unless the call's result will carry it. */
 export function finishCheck(session: Session, result: CallResult): CallResult {
-  const hasNextRequest = !session.agent?.isJudge && !session.hasYielded;
+  const hasNextRequest = !session.agent?.isForAHook && !session.hasYielded;
   if (hasNextRequest && (result?.block || !session.calls.hasContextChannel)) session.sendContext();
   return result;
 }
@@ -146,7 +146,7 @@ export function reportResult(
 ): Promise<ToolResultEventResult | undefined> | undefined {
   session.order.warnIfUnchecked(event.toolCallId);
   const ran = describeCall(event.toolCallId, event.toolName, event.input);
-  // The inner call of a device has been reported under its own name.
+  // This is only the `write` to `xd://` that wrapped a call, whose own result has been reported.
   if (ran.name !== event.toolName) return undefined;
   session.staged.noteResult(ran, event.details, session.cwd);
   const allowed = session.calls.allowed.get(ran.id);

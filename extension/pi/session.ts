@@ -13,7 +13,7 @@ import { warnOnStderr } from "../core/notices.ts";
 import { type Answer, type Dialog, Screen } from "../core/screen.ts";
 import { CoreSession, type Situation } from "../core/session.ts";
 import { returnToEditor } from "../core/terminal/terminal.ts";
-import type { Agent, ContextUsage, Effects, HostFacts, UserNotice } from "../core/wire.ts";
+import type { ContextUsage, Effects, HostFacts, Subagent, UserNotice } from "../core/wire.ts";
 import { showDialog } from "./dialog.ts";
 import { lacksSession } from "./live.ts";
 import { mcpNameOf } from "./mcp.ts";
@@ -61,7 +61,7 @@ export class Session extends CoreSession {
     bridge: Bridge<Session>,
     pi: ExtensionAPI,
     ctx: ExtensionContext,
-    judge?: { agent: Agent; root: Session },
+    judge?: { agent: Subagent; root: Session },
   ) {
     const manager = ctx.sessionManager;
     super(bridge, judge?.root.screen ?? new Screen(), {

@@ -119,7 +119,7 @@ fn paths(text: &str) {
             .into_iter()
             .collect();
         let call = Call { name: name.to_owned(), input, ..Call::default() };
-        OmpCall::without_agent(&call, CallContext::bare(Path::new(NOWHERE), Path::new(NOWHERE)));
+        OmpCall::translate_input(&call, CallContext::bare(Path::new(NOWHERE), Path::new(NOWHERE)));
     }
 }
 

@@ -7,7 +7,7 @@
  */
 
 import type { Input } from "../../core/values.ts";
-import type { Agent } from "../../core/wire.ts";
+import type { Subagent } from "../../core/wire.ts";
 import type { CallTracker } from "../call-tracker.ts";
 import { type Omp, toolWrapper } from "./live.ts";
 
@@ -24,7 +24,7 @@ interface Postponed {
 }
 
 interface Owner extends Omp {
-  readonly agent: Agent | null;
+  readonly agent: Subagent | null;
   readonly calls: CallTracker;
   warn(text: string): void;
 }
@@ -49,7 +49,7 @@ export class CallOrder {
     // A provider may give two calls one id, and then neither could be told from the other later.
     const ahead = this.#announced.has(id) ? [] : [...this.#announced.values()];
     this.#announced.set(id, toolName);
-    if (ahead.length === 0 || agent?.isJudge || !this.#isExecutionIntercepted) return [];
+    if (ahead.length === 0 || agent?.isForAHook || !this.#isExecutionIntercepted) return [];
     const wrapper = toolWrapper(pi);
     return wrapper && live?.getToolByName(toolName) instanceof wrapper ? ahead : [];
   }

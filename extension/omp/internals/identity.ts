@@ -50,7 +50,7 @@ export function identify<S extends Omp & { file: string | null; id: string; root
   const agent = {
     id: told?.id ?? basename(file ?? "", ".jsonl"),
     kind: told?.name ?? opening?.agent ?? ref?.displayName ?? null,
-    isJudge: false,
+    isForAHook: false,
   };
   const parentManager = refs.find(({ id }) => id === told?.parentId)?.session?.sessionManager;
   const root = [...others].findLast(

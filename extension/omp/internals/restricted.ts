@@ -59,8 +59,8 @@ export function bindRestrictedSessions(binding: Binding, factory: ExtensionFacto
       // A workspace that rests may have gained hooks that are not known yet.
       const hasHooks =
         parent && (parent.workspace?.isResting || parent.workspace?.events.size !== 0);
-      const isJudge = this.getAgentId()?.startsWith(JUDGE_PREFIX);
-      return hasHooks && !isJudge
+      const isForAHook = this.getAgentId()?.startsWith(JUDGE_PREFIX);
+      return hasHooks && !isForAHook
         ? promptWithHooks(this, runner, parent, args)
         : prompt.apply(this, args);
     };
@@ -87,7 +87,7 @@ async function loadInto(runner: ExtensionRunner, { pi }: Session, factory: Exten
 
 /** No extension can work in such a session, so only its tool calls are put to the hooks. */
 function guardSideSession(live: AgentSession, runner: ExtensionRunner, parent: Session): Session {
-  const agent = { id: live.getAgentId() ?? live.sessionId, kind: null, isJudge: false };
+  const agent = { id: live.getAgentId() ?? live.sessionId, kind: null, isForAHook: false };
   const identity = { ...parent.identity, live, agent, root: parent };
   const session = new Session(parent.screen, runner.createContext(), identity);
   // A hook's context has no way into this session, and must not go to the parent's model instead.

@@ -8,12 +8,12 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { ExtensionRunner } from "@oh-my-pi/pi-coding-agent";
-import type { Agent, ShellSetup } from "../../core/wire.ts";
+import type { ShellSetup, Subagent } from "../../core/wire.ts";
 import { type Omp, toolWrapper } from "./live.ts";
 
 interface Caller extends Omp {
   readonly id: string;
-  readonly agent: Agent | null;
+  readonly agent: Subagent | null;
   readonly workspace: { shell: ShellSetup } | undefined;
   readonly bridge: { sessions: ReadonlySet<Caller> };
 }

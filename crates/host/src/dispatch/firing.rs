@@ -36,7 +36,7 @@ impl Dispatch<'_> {
         self.fire_event(&self.event(fields))
     }
 
-    /// Gives the merged answers. Their decision is the one that holds, in the words that are read.
+    /// Gives the merged answers, with the final decision and its final wording.
     pub(super) fn fire_event(&mut self, fired: &FiredEvent) -> Merged {
         let earlier = self.firings.len();
         let (event, mut merged) = (fired.event, self.run_hooks(fired));
@@ -112,8 +112,8 @@ impl Dispatch<'_> {
         self.effects.notices.push(UserNotice::from_hook(hooks_words));
     }
 
-    /// Tells the user why the hooks of the firings from `first` on send the model back. A run with
-    /// no user keeps its stderr for what has gone wrong.
+    /// Shows why the hooks of the firings from `first` on objected. Without a user this is skipped,
+    /// so that stderr holds only errors.
     fn show_objections(&mut self, first: usize) {
         if self.is_interactive {
             let runs = self.firings[first..].iter().flat_map(|(_, runs)| runs);
@@ -165,7 +165,7 @@ impl Dispatch<'_> {
     fn run_hooks(&mut self, fired: &FiredEvent) -> Merged {
         let (context, scopes) = (&self.context, self.active_scopes());
         let mut hooks = select(context.configuration, fired, &scopes);
-        if context.session.agent.as_ref().is_some_and(|agent| agent.is_judge) {
+        if context.session.agent.as_ref().is_some_and(|agent| agent.is_for_a_hook) {
             // The subagent of an `agent` handler is guarded too, but must not start another.
             hooks.retain(|hook| !matches!(hook.handler.action.kind(), "prompt" | "agent"));
         }

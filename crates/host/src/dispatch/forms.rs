@@ -36,8 +36,8 @@ impl Dispatch<'_> {
         })
     }
 
-    /// Fires each view of a form with the fields that `describe` gives for it, which are those of
-    /// one of `events`. The `hooks_run` for an earlier form are left out.
+    /// Fires each view of a form, and skips the hooks that ran for an earlier form. `describe` builds
+    /// the event, which is one of `events`.
     pub(super) fn fire_form(
         &mut self,
         events: &[Event],

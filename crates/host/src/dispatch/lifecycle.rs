@@ -19,54 +19,47 @@ const APPROVAL_DELAY: Duration = Duration::from_secs(6);
 const IDLE_DELAY: Duration = Duration::from_mins(1);
 
 impl Dispatch<'_> {
+    #[expect(clippy::too_many_lines, reason = "one match, so that no event can be forgotten")]
     pub(super) fn handle(&mut self, event: HostEvent) -> Reply {
         self.tool = event.call().map(|call| call.name.clone());
         match event {
-            HostEvent::SessionStart { source, setup, known, usage } => {
-                self.known_context = known;
-                Reply::Started(self.session_start(source, setup, usage))
+            HostEvent::SessionStart { source, setup, existing_context, usage } => {
+                self.known_context = existing_context;
+                return Reply::Started(self.session_start(source, setup, usage));
             }
-            HostEvent::Prompt { text, command } => Reply::Decision(self.prompt(&text, command)),
-            HostEvent::Expand(invocation) => Reply::Expansion(self.expand(&invocation)),
+            HostEvent::Prompt { text, command } => {
+                return Reply::Decision(self.prompt(&text, command));
+            }
+            HostEvent::Expand(invocation) => return Reply::Expansion(self.expand(&invocation)),
             HostEvent::ToolCall { call, ahead, is_wrapped, saved } => {
-                Reply::Call(self.tool_call(&call, &ahead, is_wrapped, saved))
+                return Reply::Call(self.tool_call(&call, &ahead, is_wrapped, saved));
             }
             HostEvent::PermissionRequest { call, saved } => {
-                Reply::Permission(self.permission_request(&call, saved))
+                return Reply::Permission(self.permission_request(&call, saved));
             }
             HostEvent::ToolResult { call, result, saved } => {
-                Reply::Output(self.tool_result(&call, &result, saved))
+                return Reply::Output(self.tool_result(&call, &result, saved));
             }
             HostEvent::Stop(stopping) | HostEvent::SubagentStop(stopping) => {
-                Reply::Decision(self.stop(stopping))
+                return Reply::Decision(self.stop(stopping));
             }
             HostEvent::PreCompact { automatic, instructions } => {
                 let merged = self.fire(fields!(events::PreCompact {
                     trigger: trigger(automatic),
                     custom_instructions: instructions
                 }));
-                Reply::Compaction(match Decision::of(&merged) {
+                return Reply::Compaction(match Decision::of(&merged) {
                     Decision::Block { reason } => CompactionDecision::Block { reason },
                     Decision::Proceed => {
                         CompactionDecision::Proceed { instructions: merged.instructions }
                     }
-                })
+                });
             }
             HostEvent::ConfigChange { path, source } => {
                 let merged =
                     self.fire(fields!(events::ConfigChange { source: source, file_path: path }));
-                Reply::Decision(Decision::of(&merged))
+                return Reply::Decision(Decision::of(&merged));
             }
-            other => {
-                self.observe(other);
-                Reply::None
-            }
-        }
-    }
-
-    /// Fires the events that leave nothing to decide.
-    fn observe(&mut self, event: HostEvent) {
-        match event {
             HostEvent::SessionEnd { reason } => {
                 drop(self.fire(fields!(events::SessionEnd { reason: reason })))
             }
@@ -100,9 +93,10 @@ impl Dispatch<'_> {
                 }));
             }
             HostEvent::SubagentStart => drop(self.fire(events::SubagentStart::default())),
-            HostEvent::PostCompact { automatic, summary, unread } => {
-                let unread: Vec<_> = unread.into_iter().flatten().map(Context::from_host).collect();
-                self.add_context(hookrig_protocol::Event::PreCompact, &unread);
+            HostEvent::PostCompact { automatic, summary, unused_instructions } => {
+                let texts = unused_instructions.into_iter().flatten();
+                let context: Vec<_> = texts.map(Context::from_host).collect();
+                self.add_context(hookrig_protocol::Event::PreCompact, &context);
                 self.session_start(StartSource::Compact, None, None);
                 self.fire(fields!(events::PostCompact {
                     trigger: trigger(automatic),
@@ -126,9 +120,12 @@ impl Dispatch<'_> {
                 drop(self.fire(fields!(events::CwdChanged { old_cwd: from, new_cwd: to })))
             }
             HostEvent::FileChange { path, change } => self.file_change(&path, change),
-            // The server has dealt with a skill that was loaded, and with slash commands.
-            _ => {}
+            // The server has dealt with these.
+            HostEvent::SkillLoaded
+            | HostEvent::SlashCommand { .. }
+            | HostEvent::HooksCommand { .. } => {}
         }
+        Reply::None
     }
 
     fn session_start(

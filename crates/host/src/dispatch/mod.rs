@@ -1,7 +1,7 @@
 //! The one function that decides what comes of an event: [`dispatch`].
 //!
-//! A live session, `fire`, `test` and `replay` all call it. They differ only in their
-//! [`Responder`], so the workbench cannot disagree with a session.
+//! A live session, `fire`, `test` and `replay` all call it, each with its own [`Responder`]. The
+//! last three start from an event in Claude Code's form, and so enter at `firing`.
 //!
 //! `lifecycle`, `tool_call` and `tool_result` turn a host's event into Claude Code's. `firing` runs
 //! the hooks of one such event, and applies what Claude Code does with their answers.

@@ -90,12 +90,12 @@ impl<'a> Dispatch<'a> {
                 let rulings = form.views.iter().map(|view| self.rules().allow(self.tool_use(view)));
                 let rulings: Vec<_> =
                     rulings.collect::<Option<_>>().filter(|_| !form.is_partial)?;
-                Some((form.views.iter().all(|view| translation.is_own(view)), rulings))
+                Some((form.views.iter().all(|view| translation.is_untranslated(view)), rulings))
             };
             let found = translation.forms(index).into_iter().find_map(allow);
             allowed.push(found.is_some());
-            let (is_own, rulings) = found.unwrap_or_default();
-            is_allowed_whole |= is_own;
+            let (is_untranslated, rulings) = found.unwrap_or_default();
+            is_allowed_whole |= is_untranslated;
             whole.rules.extend(rulings.into_iter().flat_map(|ruling| ruling.rules));
         }
         whole.rules.dedup_by(|later, earlier| Arc::ptr_eq(later, earlier));

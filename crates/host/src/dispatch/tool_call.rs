@@ -54,7 +54,9 @@ impl<'d> Dispatch<'d> {
             self.has_hooks(&[Event::PreToolUse], &names) || self.has_guard_rules(&names);
         // Like Claude Code, show a guard what the step's earlier calls have done.
         if is_guarded
-            && ahead.iter().any(|earlier| !host.overlaps(earlier) || !host.overlaps(&call.name))
+            && ahead.iter().any(|earlier| {
+                !host.runs_in_parallel(earlier) || !host.runs_in_parallel(&call.name)
+            })
         {
             return CallDecision::Postpone;
         }
@@ -68,12 +70,12 @@ impl<'d> Dispatch<'d> {
             return self.pass_unjudged(call);
         }
         let judged = self.with_call_context(|dispatch, context| {
-            let translation = match host.before(call, context) {
+            let translation = match host.translate_call(call, context) {
                 Ok(translation) => translation,
                 Err(why) if is_guarded => {
                     return Err(format!("Hooks cannot judge this call: {why}"));
                 }
-                Err(_) if !has_after_hooks => host.without_agent(call, context),
+                Err(_) if !has_after_hooks => host.translate_input(call, context),
                 Err(why) => {
                     dispatch
                         .warn(&format!("hooks will not hear of this {} call: {why}", call.name));
@@ -89,7 +91,8 @@ impl<'d> Dispatch<'d> {
 
             let rewritten = input.clone().map(|input| Call { input, ..call.clone() });
             let save = || {
-                let anew = rewritten.as_ref().and_then(|call| host.before(call, context).ok());
+                let anew =
+                    rewritten.as_ref().and_then(|call| host.translate_call(call, context).ok());
                 anew.as_deref().unwrap_or(&*translation).save()
             };
             let approved = !matches!(approval, Approval::Undecided);
@@ -163,7 +166,7 @@ impl<'d> Dispatch<'d> {
         call: &'a Call,
         context: CallContext<'_>,
     ) -> Result<Translated<'a>, String> {
-        self.host.before(call, context).map_err(|why| {
+        self.host.translate_call(call, context).map_err(|why| {
             format!("Permission rules cannot judge this call as a hook changed it: {why}")
         })
     }
@@ -176,7 +179,7 @@ impl<'d> Dispatch<'d> {
         let misses_guards = !guards.is_empty()
             && (self.has_hooks(&[Event::PreToolUse], &guards) || self.has_guard_rules(&guards));
         if misses_guards {
-            self.warn_of_gaps(call, host.without_agent(call, self.bare_context()).gaps());
+            self.warn_of_gaps(call, host.translate_input(call, self.bare_context()).gaps());
         }
         let events = [Event::PreToolUse, Event::PostToolUse, Event::PostToolUseFailure];
         let names = host.names_of_tool(call);
@@ -203,7 +206,7 @@ impl<'d> Dispatch<'d> {
         }
         // A call that cannot be translated is left to the user.
         let judged = self.with_call_context(|dispatch, context| {
-            let Ok(translation) = host.before(call, context) else { return Ok(None) };
+            let Ok(translation) = host.translate_call(call, context) else { return Ok(None) };
             // Another extension may have changed the input since the deny and ask rules saw it.
             let must_ask = dispatch.check_guard_rules(call, &*translation)?.is_some();
             if !must_ask && dispatch.rules_allow(call, &*translation) {
@@ -225,7 +228,7 @@ impl<'d> Dispatch<'d> {
 
     pub(super) fn permission_denied(&mut self, call: &Call, reason: &str) {
         self.with_call_context(|dispatch, context| {
-            let translation = dispatch.host.without_agent(call, context);
+            let translation = dispatch.host.translate_input(call, context);
             let describe = |_: &View, call: ToolCall| {
                 fields!(events::PermissionDenied { call: call, reason: reason }).into()
             };
@@ -274,13 +277,16 @@ impl<'d> Dispatch<'d> {
                     && answers.iter().all(|merged| merged.decision == Some(Decision::Allow))
                 {
                     allowed[index] = true;
-                    is_allowed_whole |= form.views.iter().all(|view| translation.is_own(view));
+                    is_allowed_whole |=
+                        form.views.iter().all(|view| translation.is_untranslated(view));
                 }
                 for (view, merged) in form.views.iter().zip(answers) {
                     decision = stronger(event, decision, merged.decision);
                     rule_updates.extend(merged.updated_permissions);
                     let updated = merged.updated_input.filter(|updated| *updated != view.input);
-                    match updated.map(|updated| translation.adopt(index, view, updated)) {
+                    match updated
+                        .map(|updated| translation.take_updated_input(index, view, updated))
+                    {
                         Some(Ok(Rewrite::Part(new))) => *input = Some(new),
                         Some(Ok(Rewrite::Whole(new))) => {
                             whole_input = whole_input.map(|_| Some(new))

@@ -23,7 +23,7 @@ impl Dispatch<'_> {
     pub(super) fn tool_result(&mut self, call: &Call, result: &ToolResult, saved: Value) -> Output {
         let (host, before) = (self.host, SavedCall::read(saved).before);
         let translation = self.with_call_context(|_, context| {
-            host.after(call, before.unwrap_or_default(), result, context)
+            host.translate_result(call, before.unwrap_or_default(), result, context)
         });
         let parts = if translation.was_invalid(result) { 0 } else { translation.views().len() };
         // Hooks are shown the result without the denied files, so that none can bring them back.

@@ -9,14 +9,14 @@ use hookrig_protocol::Event;
 
 use super::name_of;
 use super::question::name_agent;
-use crate::wire::{Agent, UserNotice};
+use crate::wire::{Subagent, UserNotice};
 
 /// A linter's whole output would push the conversation off the screen.
 const LINES_SHOWN: usize = 10;
 const CHARACTERS_SHOWN: usize = 800;
 
 /// The notice for a Stop hook that keeps the agent working, or a hook that objects to a result.
-pub fn of(Run { hook, answer, .. }: &Run, agent: Option<&Agent>) -> Option<UserNotice> {
+pub fn of(Run { hook, answer, .. }: &Run, agent: Option<&Subagent>) -> Option<UserNotice> {
     let agent = agent.map(|agent| format!("the subagent {}", name_agent(agent)));
     if !matches!(hook.event, Event::Stop | Event::SubagentStop) {
         let place = agent.map(|agent| format!(" in {agent}")).unwrap_or_default();

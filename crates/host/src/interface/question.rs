@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{name_of, plain, source_of};
 use crate::tools::input::Input;
-use crate::wire::{Agent, Row, Sections};
+use crate::wire::{Row, Sections, Subagent};
 
 /// How much of a call goes to a client that cannot page.
 const INPUT_SHOWN: usize = 2000;
@@ -22,7 +22,7 @@ const CONTENT_FIELDS: [(&str, &str); 4] =
 pub fn about_call<'a>(
     reason: &'a str,
     runs: impl Iterator<Item = &'a Run>,
-    agent: Option<&Agent>,
+    agent: Option<&Subagent>,
     inputs: &[Input],
 ) -> (String, Sections) {
     let mut origin = Vec::from_iter(agent.map(|agent| Row::new("Subagent", &name_agent(agent))));
@@ -55,7 +55,7 @@ pub fn about_call<'a>(
 }
 
 /// A subagent's name, with its type.
-pub fn name_agent(agent: &Agent) -> String {
+pub fn name_agent(agent: &Subagent) -> String {
     let kind = agent.kind.as_ref().map(|kind| format!(" ({kind})")).unwrap_or_default();
     one_line(&format!("{}{kind}", agent.id)).into_owned()
 }

@@ -80,9 +80,9 @@ impl Server {
         Accepted { request, state, cancel, session_end }: Accepted,
     ) {
         let Request { id, session, event, .. } = request;
-        // A look at the files waits for ConfigChange hooks, and so for any subagent of theirs.
-        let is_judge = session.agent.as_ref().is_some_and(|agent| agent.is_judge);
-        if !is_judge && !matches!(event, HostEvent::ConfigChange { .. }) {
+        // Catching up waits for ConfigChange hooks, so their own requests skip it to avoid a deadlock.
+        let is_for_a_hook = session.agent.as_ref().is_some_and(|agent| agent.is_for_a_hook);
+        if !is_for_a_hook && !matches!(event, HostEvent::ConfigChange { .. }) {
             watcher::catch_up(workspace);
         }
         load_new_skills(workspace, &session);

@@ -2,8 +2,8 @@
 //!
 //! A workspace with many files rests when no request has come for a while, and is then looked at
 //! less often. The extension reports every event of a workspace that rests, and the first such
-//! request waits for a look at all the files. Only a first PreCompact hook must wait for a look,
-//! since OMP stops compacting in the background once the extension listens for that event.
+//! request waits for a look at all the files. PreCompact is the exception, as listening for it would
+//! switch off OMP's background compaction. So a first PreCompact hook starts only after a look.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};

@@ -34,7 +34,7 @@ use crate::doctor::RuleEntry;
 use crate::transcript::Transcripts;
 use crate::warning::Warning;
 use crate::wire::{
-    Agent, Effects, Entry, EntryBody, HostRequest, Session, Skill, TranscriptUpdate, Usage,
+    Effects, Entry, EntryBody, HostRequest, Session, Skill, Subagent, TranscriptUpdate, Usage,
 };
 
 pub use hook_report::{HookReport, Status};
@@ -258,10 +258,10 @@ fn session(
             .into_iter()
             .map(|file| Skill { name: String::new(), file: Some(file) })
             .collect(),
-        agent: agent_type.map(|kind| Agent {
+        agent: agent_type.map(|kind| Subagent {
             id: "a1b2c3d4".to_owned(),
             kind: Some(kind),
-            is_judge: false,
+            is_for_a_hook: false,
         }),
         ..Session::default()
     }

@@ -36,7 +36,7 @@ pub trait Tools {
     fn own_name<'a>(&self, claude_name: &'a str) -> &'a str;
 
     /// Whether Claude Code runs this tool's counterpart beside other calls, as it does reads.
-    fn overlaps(&self, tool: &str) -> bool;
+    fn runs_in_parallel(&self, tool: &str) -> bool;
 
     /// Whether a field of the call's input has no bearing on what the call does.
     fn is_incidental(&self, _call: &Call, _field: &str) -> bool {
@@ -63,14 +63,14 @@ pub trait Tools {
     fn gap_warning(&self, tool: &str, gap: Gap, configuration: &Configuration) -> Option<Warning>;
 
     /// Translates a call that has not run yet. Fails if what it would do cannot be told.
-    fn before<'a>(
+    fn translate_call<'a>(
         &self,
         call: &'a Call,
         context: CallContext<'_>,
     ) -> Result<Translated<'a>, String>;
 
     /// Translates a call that has run, with what [`Translation::save`] gave before it.
-    fn after<'a>(
+    fn translate_result<'a>(
         &self,
         call: &'a Call,
         saved: Value,
@@ -79,11 +79,11 @@ pub trait Tools {
     ) -> Translated<'a>;
 
     /// Translates a call by its input alone, and asks nothing of the running agent.
-    fn without_agent<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a>;
+    fn translate_input<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a>;
 
     /// The views by which a call is recorded in history. There is at least one.
     fn in_history(&self, call: &Call, context: CallContext<'_>) -> Vec<View> {
-        let views = self.without_agent(call, context).into_views();
+        let views = self.translate_input(call, context).into_views();
         if views.is_empty() { vec![View::new(&call.name, &call.input, Value::Null)] } else { views }
     }
 }
@@ -111,7 +111,7 @@ pub trait Translation {
     fn forms(&self, index: usize) -> Vec<Form<'_>>;
 
     /// Whether the view is the host's own call, and so stands for all parts.
-    fn is_own(&self, view: &View) -> bool;
+    fn is_untranslated(&self, view: &View) -> bool;
 
     /// Whether hooks that have allowed these parts have allowed all that the call will do.
     fn is_covered_by(&self, allowed: &[bool]) -> bool;
@@ -120,7 +120,12 @@ pub trait Translation {
     fn gaps(&self) -> Vec<Gap>;
 
     /// Takes the `updatedInput` of a hook that was shown the part at `index` as `shown`.
-    fn adopt(&self, index: usize, shown: &View, updated: Input) -> Result<Rewrite, String>;
+    fn take_updated_input(
+        &self,
+        index: usize,
+        shown: &View,
+        updated: Input,
+    ) -> Result<Rewrite, String>;
 
     /// The host's input for these inputs of Claude Code's, one for each part. Fails with the reason
     /// why the call cannot go ahead.

@@ -17,7 +17,7 @@ pub enum HostEvent {
         #[ts(type = "string | null")]
         setup: Option<SetupTrigger>,
         /// The hook context that a resumed conversation holds already.
-        known: Vec<String>,
+        existing_context: Vec<String>,
         #[ts(optional)]
         usage: Option<ContextUsage>,
     },
@@ -42,7 +42,7 @@ pub enum HostEvent {
         /// The tools of the step's earlier calls that have not ended, if this one can wait for them.
         #[serde(default)]
         ahead: Vec<String>,
-        /// The model made it through another tool, and the host will report it again as it starts.
+        /// The model called it through another tool, so the host reports it again when it starts.
         #[serde(default)]
         is_wrapped: bool,
         /// For that second report, what the reply to the first asked to have saved.
@@ -95,7 +95,7 @@ pub enum HostEvent {
         summary: String,
         /// The instructions of PreCompact hooks, if no model was given them for the summary.
         #[ts(optional)]
-        unread: Option<Vec<String>>,
+        unused_instructions: Option<Vec<String>>,
     },
     ModelSwitch {
         from: String,

@@ -196,7 +196,7 @@ pub struct Session {
     /// The top-level session's id and file, also in a subagent.
     pub id: String,
     pub file: Option<PathBuf>,
-    pub agent: Option<Agent>,
+    pub agent: Option<Subagent>,
     pub prompt_id: Option<String>,
     pub model: Option<String>,
     pub context_window: Option<u32>,
@@ -222,12 +222,12 @@ impl Session {
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct Agent {
+pub struct Subagent {
     pub id: String,
     /// The host's name for its definition.
     pub kind: Option<String>,
-    /// It works for an `agent` handler.
-    pub is_judge: bool,
+    /// A hook of the type `agent` started it.
+    pub is_for_a_hook: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]

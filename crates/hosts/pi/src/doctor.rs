@@ -7,7 +7,7 @@ use hookrig_host::package::{self, Installation};
 use hookrig_host::warning::Warning;
 use serde_json::Value;
 
-use crate::install::{self, excludes_hookrig};
+use crate::install::{self, Listed, excludes_hookrig};
 use crate::setup::Pi;
 use crate::support::NAME;
 
@@ -29,16 +29,21 @@ pub fn loading_warnings(pi: &Pi) -> Vec<Warning> {
                 format!("hookrig is not installed in {}, so pi runs no hook", pi.agent.display());
             vec![Warning::error("not-installed", message, INSTALL)]
         }
-        (None, Some((_, true))) => excluded(),
-        (None, Some((package, false))) => {
+        (None, Some(listed)) if listed.is_filtered_out => excluded(),
+        (None, Some(Listed { package, .. })) => {
             Vec::from_iter(package.installation.warning(NAME, "Repeat its `pi install`"))
         }
         (Some(_), _) if is_excluded => excluded(),
-        (Some(own), package) => {
+        (Some(own), listed) => {
             let message = "hookrig is installed as a pi package too, so every hook runs twice";
-            let twice = package.filter(|(_, is_excluded)| !is_excluded).map(|(package, _)| {
-                Warning::general("installed-twice", message, format!("Run `{}`", package.removal))
-            });
+            let twice =
+                listed.filter(|it| !it.is_filtered_out).map(|Listed { package, .. }| {
+                    Warning::general(
+                        "installed-twice",
+                        message,
+                        format!("Run `{}`", package.removal),
+                    )
+                });
             twice.into_iter().chain(own.warning(NAME, INSTALL)).collect()
         }
     }

@@ -43,7 +43,7 @@ pub fn discover(
     let agent = details.agent_dir.clone().or(moved).unwrap_or(places.home.join(".pi/agent"));
     let mut pi = Pi { places, agent, facts: details };
     // `pi install` puts nothing on the PATH.
-    let engine = install::packaged(&pi).and_then(|(package, _)| package.installation.engine());
+    let engine = install::packaged(&pi).and_then(|it| it.package.installation.engine());
     if let Some(engine) = engine.filter(|engine| engine.exists()) {
         pi.places.program = hookrig_rules::shell::quote(&engine.to_string_lossy());
     }
@@ -91,7 +91,7 @@ impl Host for Pi {
     }
 
     fn package(&self) -> Option<Package> {
-        install::packaged(self).map(|(package, _)| package)
+        install::packaged(self).map(|listed| listed.package)
     }
 
     fn adopt(&self, _project: &Path) -> anyhow::Result<Changes> {

@@ -13,8 +13,14 @@ pub const EXTENSION: Extension = Extension {
     sources: &include!(concat!(env!("OUT_DIR"), "/sources.rs")),
 };
 
-/// The copy that `pi install` made or listed, and whether its entry in the settings leaves it out.
-pub fn packaged(pi: &Pi) -> Option<(Package, bool)> {
+/// The copy that `pi install` made or listed.
+pub struct Listed {
+    pub package: Package,
+    /// Its entry in the settings loads none of its extensions.
+    pub is_filtered_out: bool,
+}
+
+pub fn packaged(pi: &Pi) -> Option<Listed> {
     pi.listed("packages").iter().find_map(|entry| {
         let source = entry.as_str().or(entry["source"].as_str())?;
         let (folder, name) = match (source.strip_prefix("npm:"), git_path(source)) {
@@ -33,7 +39,8 @@ pub fn packaged(pi: &Pi) -> Option<(Package, bool)> {
         let is_filtered_out = entry["extensions"].as_array().is_some_and(|filters| {
             filters.is_empty() || filters.iter().filter_map(Value::as_str).any(excludes_hookrig)
         });
-        Some((Package { installation, kind: "a pi package", removal }, is_filtered_out))
+        let package = Package { installation, kind: "a pi package", removal };
+        Some(Listed { package, is_filtered_out })
     })
 }
 

@@ -13,13 +13,13 @@ use super::{omp, pi};
 use crate::render::print_line;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Agent {
+pub enum Destination {
     Claude,
     Omp,
     Pi,
 }
 
-impl Agent {
+impl Destination {
     fn program(self) -> &'static str {
         match self {
             Self::Claude => "claude",
@@ -29,8 +29,9 @@ impl Agent {
     }
 }
 
-pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
-    let wanted = only.map_or(vec![Agent::Claude, Agent::Omp, Agent::Pi], |agent| vec![agent]);
+pub fn install(machine: &Machine, only: Option<Destination>) -> Result<()> {
+    let wanted = only
+        .map_or(vec![Destination::Claude, Destination::Omp, Destination::Pi], |agent| vec![agent]);
     let found: Vec<_> = wanted
         .iter()
         .filter_map(|&agent| Some((agent, machine.environment.program(agent.program())?)))
@@ -45,7 +46,8 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
     let folder = machine.state().join("plugin");
     plugin::export(&folder, &std::env::current_exe()?)?;
     for (agent, program) in found {
-        let in_use = if agent == Agent::Omp { omp::installations(machine) } else { Vec::new() };
+        let in_use =
+            if agent == Destination::Omp { omp::installations(machine) } else { Vec::new() };
         let installed = install_in(agent, &program, &folder);
         for removed in in_use.iter().filter(|folder| !folder.exists()) {
             omp::restore(removed, &folder)?;
@@ -53,7 +55,7 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
         installed?;
         let name = agent.program();
         print_line(&format!("Installed {NAME} in {name}. It loads in the next session."))?;
-        if agent == Agent::Omp {
+        if agent == Destination::Omp {
             eprintln!(
                 "note: OMP runs the pack's hooks through hookrig's extension; run `hookrig install` if you have not."
             );
@@ -69,8 +71,8 @@ pub fn install(machine: &Machine, only: Option<Agent>) -> Result<()> {
     Ok(())
 }
 
-fn install_in(agent: Agent, program: &Path, folder: &Path) -> Result<()> {
-    if agent == Agent::Pi {
+fn install_in(agent: Destination, program: &Path, folder: &Path) -> Result<()> {
+    if agent == Destination::Pi {
         return pi::install();
     }
     let plugin = |words: &[&str], last: &dyn AsRef<OsStr>| -> Result<()> {
@@ -90,7 +92,7 @@ fn install_in(agent: Agent, program: &Path, folder: &Path) -> Result<()> {
     // OMP refuses to add a marketplace that it knows.
     plugin(&["marketplace", "add"], &folder)
         .or_else(|error| plugin(&["marketplace", "update"], &MARKETPLACE).map_err(|_| error))?;
-    if agent == Agent::Claude {
+    if agent == Destination::Claude {
         plugin(&["install"], &ID).and_then(|()| plugin(&["update"], &ID))
     } else {
         plugin(&["install", "--force"], &ID)

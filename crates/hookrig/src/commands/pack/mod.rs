@@ -38,7 +38,7 @@ enum Action {
     /// Install or upgrade the plugin through an agent's own plugin commands
     Install {
         /// The agent; by default, each one that is on the PATH
-        agent: Option<install::Agent>,
+        agent: Option<install::Destination>,
     },
     /// Write the complete plugin, with this binary, to a folder
     Export {

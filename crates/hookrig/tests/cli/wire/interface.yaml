@@ -24,7 +24,7 @@
       reply: {type: block}
       effects: {returnedPrompt: null}
     - event: {type: subagentStop, lastMessage: Found., backgroundTasks: []}
-      session: &finder {agent: {id: Finder, kind: scout, isJudge: false}}
+      session: &finder {agent: {id: Finder, kind: scout, isForAHook: false}}
       effects: {notices: [{text: "re:sent the subagent Finder .scout. back: NOT-DONE$"}]}
 
 - about: Without a user, a Stop hook's reason is the model's alone.

@@ -3,10 +3,10 @@
     SessionStart: [["", 'cat >>"$IN"; echo "export A=1" >"$CLAUDE_ENV_FILE"; echo BRIEF']]
     Setup: [[init, 'cat >>"$IN"']]
   steps:
-    - event: {type: sessionStart, source: startup, setup: init, known: []}
+    - event: {type: sessionStart, source: startup, setup: init, existingContext: []}
       effects: {context: ["re:BRIEF"], shellPrefix: "re:^\\. .*\\.sh; $"}
       inputs: [{hook_event_name: Setup, trigger: init}, {source: startup}]
-    - event: {type: sessionStart, source: resume, setup: null, known: ["<system-reminder>\n\nBRIEF\n</system-reminder>"]}
+    - event: {type: sessionStart, source: resume, setup: null, existingContext: ["<system-reminder>\n\nBRIEF\n</system-reminder>"]}
       effects: {context: []}
     - event: {type: postCompact, automatic: true, summary: Short.}
       inputs: [{hook_event_name: SessionStart, source: compact}]

@@ -34,9 +34,9 @@
     Stop: [["", 'cat >>"$IN"']]
   steps:
     - session: {effort: minimal, title: Tidy up}
-      event: {type: sessionStart, source: resume, setup: null, known: [], usage: &usage {secondsSinceAnswer: 7, tokens: 110, cacheWritePrice: 6.25}}
+      event: {type: sessionStart, source: resume, setup: null, existingContext: [], usage: &usage {secondsSinceAnswer: 7, tokens: 110, cacheWritePrice: 6.25}}
       inputs: [{session_title: Tidy up, effort: null, seconds_since_last_response: 7, context_tokens: 110, estimated_cache_write_usd: 0.0007}]
-    - event: {type: sessionStart, source: clear, setup: null, known: [], usage: *usage}
+    - event: {type: sessionStart, source: clear, setup: null, existingContext: [], usage: *usage}
       inputs: [{context_tokens: null}]
     - event: {type: prompt, text: go, command: null}
       inputs: [{session_title: Tidy up, effort: null}]
@@ -50,5 +50,5 @@
 
 - about: Instructions that no model has read for the summary go with the next request.
   steps:
-    - event: {type: postCompact, automatic: true, summary: s, unread: [KEEP-IT]}
+    - event: {type: postCompact, automatic: true, summary: s, unusedInstructions: [KEEP-IT]}
       effects: {context: ['re:event="PreCompact".*KEEP-IT']}

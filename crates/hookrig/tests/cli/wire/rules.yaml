@@ -18,7 +18,7 @@
       effects: {notices: [{text: "re:novel tool .* your Bash guards"}]}
     - event: {type: permissionRequest, call: *mkdir}
       reply: {type: block}
-    - session: {key: 2, agent: {id: s, kind: task, isJudge: false}}
+    - session: {key: 2, agent: {id: s, kind: task, isForAHook: false}}
       event: {type: toolCall, call: *mkdir}
       reply: {type: block}
 
@@ -91,7 +91,7 @@
     - event: {type: permissionRequest, call: *touch}
       reply: {type: allow}
       inputs: []
-    - session: {key: 2, agent: {id: s, kind: task, isJudge: false}}
+    - session: {key: 2, agent: {id: s, kind: task, isForAHook: false}}
       event: {type: toolCall, call: &search {id: a, name: web_search, input: {query: a}}}
       reply: {type: block, reason: "re:deny rule WebSearch of this session"}
     - session: {key: 3, id: other, agent: null}

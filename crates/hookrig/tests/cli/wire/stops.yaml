@@ -30,7 +30,7 @@
     SubagentStop: [[Explore, 'cat >>"$IN"; exit 2']]
   steps:
     - event: &subagent {type: subagentStop, lastMessage: Found., backgroundTasks: []}
-      session: {agent: {id: Finder, kind: scout, isJudge: false}}
+      session: {agent: {id: Finder, kind: scout, isForAHook: false}}
       reply: {type: block}
       inputs: [{hook_event_name: SubagentStop, agent_type: Explore, stop_hook_active: false, agent_transcript_path: "re:agent-Finder.jsonl$"}]
     - event: *subagent

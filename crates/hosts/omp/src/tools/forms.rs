@@ -85,12 +85,17 @@ impl OmpCall<'_> {
     }
 
     /// Takes the `updatedInput` of a hook that was shown the part at `index` as `shown`.
-    pub fn adopt(&self, index: usize, shown: &View, mut updated: Input) -> Result<Rewrite, String> {
+    pub fn take_updated_input(
+        &self,
+        index: usize,
+        shown: &View,
+        mut updated: Input,
+    ) -> Result<Rewrite, String> {
         let view = &self.views[index];
         if shown.name == view.name {
             return Ok(Rewrite::Part(updated));
         }
-        if self.is_own(shown) {
+        if self.is_untranslated(shown) {
             let is_claudes = |field: &str| {
                 view.input.contains_key(field) && !self.call.input.contains_key(field)
             };

@@ -23,7 +23,7 @@ impl Tools for Omp {
         table::omp_name(claude_name)
     }
 
-    fn overlaps(&self, tool: &str) -> bool {
+    fn runs_in_parallel(&self, tool: &str) -> bool {
         matches!(tool, "read" | "grep" | "glob" | "find" | "ast_grep" | "web_search" | "task")
     }
 
@@ -54,15 +54,15 @@ impl Tools for Omp {
         gaps::unguarded(tool, gap, self, configuration)
     }
 
-    fn before<'a>(
+    fn translate_call<'a>(
         &self,
         call: &'a Call,
         context: CallContext<'_>,
     ) -> Result<Translated<'a>, String> {
-        Ok(Box::new(OmpCall::before(call, context)?))
+        Ok(Box::new(OmpCall::translate_call(call, context)?))
     }
 
-    fn after<'a>(
+    fn translate_result<'a>(
         &self,
         call: &'a Call,
         saved: Value,
@@ -70,10 +70,10 @@ impl Tools for Omp {
         context: CallContext<'_>,
     ) -> Translated<'a> {
         let before_call = serde_json::from_value(saved).unwrap_or_default();
-        Box::new(OmpCall::after(call, before_call, result, context))
+        Box::new(OmpCall::translate_result(call, before_call, result, context))
     }
 
-    fn without_agent<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
-        Box::new(OmpCall::without_agent(call, context))
+    fn translate_input<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
+        Box::new(OmpCall::translate_input(call, context))
     }
 }

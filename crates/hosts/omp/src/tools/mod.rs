@@ -69,7 +69,7 @@ pub struct OmpCall<'a> {
 
 impl<'a> OmpCall<'a> {
     /// Translates a call that has not run yet. Fails if what it would do cannot be told.
-    pub fn before(call: &'a Call, context: CallContext<'_>) -> Result<Self, String> {
+    pub fn translate_call(call: &'a Call, context: CallContext<'_>) -> Result<Self, String> {
         let mut before_call = BeforeCall::default();
         match row_of(call).kind {
             Kind::Edit => before_call.changes = edit::preview(&call.input, context)?.1,
@@ -101,7 +101,7 @@ impl<'a> OmpCall<'a> {
     }
 
     /// Translates a call that has run, with what was found out before it.
-    pub fn after(
+    pub fn translate_result(
         call: &'a Call,
         mut before_call: BeforeCall,
         result: &ToolResult,
@@ -118,7 +118,7 @@ impl<'a> OmpCall<'a> {
     }
 
     /// Translates a call by its input alone, and asks nothing of the host.
-    pub fn without_agent(call: &'a Call, context: CallContext<'_>) -> Self {
+    pub fn translate_input(call: &'a Call, context: CallContext<'_>) -> Self {
         let ask_host = &|_| Err(String::new());
         Self::new(call, BeforeCall::default(), CallContext { ask_host, ..context })
     }

@@ -11,8 +11,9 @@ use super::{OmpCall, Response, View, agent, ask, bash, items, notebook, read, te
 impl OmpCall<'_> {
     /// The result of the part at `index`, for the hooks that are shown it as `view`.
     pub fn response(&self, index: usize, view: &View, result: &ToolResult) -> Response {
-        let (is_own, change) = (self.is_own(view), self.before_call.changes.get(index));
-        if view.name == "Bash" && !is_own {
+        let (is_untranslated, change) =
+            (self.is_untranslated(view), self.before_call.changes.get(index));
+        if view.name == "Bash" && !is_untranslated {
             return bash::response(view, result);
         }
         if result.is_error {
@@ -22,7 +23,7 @@ impl OmpCall<'_> {
         }
         let files = items(&result.details["files"]);
         Response::Success(match view.name.as_str() {
-            _ if is_own => result.content.clone().into(),
+            _ if is_untranslated => result.content.clone().into(),
             "WebFetch" => read::fetch_response(view, result),
             "Skill" => response::skill(view),
             "Read" if self.row.kind == Kind::Read => {
@@ -47,7 +48,7 @@ impl OmpCall<'_> {
     /// What the model reads for a `tool_response`, if that has the shape of `view`'s.
     pub fn render(&self, view: &View, response: &Value, result: &ToolResult) -> Option<Vec<Value>> {
         let mut content = match (view.name.as_str(), self.row.kind) {
-            _ if self.is_own(view) => return blocks(response),
+            _ if self.is_untranslated(view) => return blocks(response),
             ("Read", Kind::Read) => text_blocks(&read::render(response, result)?),
             ("Agent", Kind::Agent) => return response::render("Agent", response),
             ("Agent", _) => return None,

@@ -22,7 +22,7 @@ pub enum Kind {
     Eval,
     /// It does the work of a command line, which `command::views` spells.
     Command,
-    /// It shows what a program has printed, which was judged at its start.
+    /// It reads a running program's output. Guards judged the program when it started.
     Output,
     /// Of files, addresses or skills.
     Read,
@@ -56,7 +56,7 @@ pub enum Kind {
 /// A condition on a call's input, and its words in the manual.
 pub type Condition = (&'static str, fn(&Input) -> bool);
 
-/// Some calls of some tools. Lists of names are separated by spaces.
+/// Which calls a row matches, and how hooks see them. Lists of names are separated by spaces.
 #[derive(Debug)]
 pub struct Row {
     tools: &'static str,
@@ -115,7 +115,7 @@ pub static TABLE: &[Row] = &[
     judged("ask", Kind::Ask, "AskUserQuestion", ""),
     judged("task", Kind::Agent, "Agent Task", "Once for each task of a batch"),
     judged("vibe_spawn", Kind::Worker, "Agent Task", ""),
-    judged("eval", Kind::Eval, "Bash Read Write Agent Task", "See [eval](#eval)").but(Gap {
+    judged("eval", Kind::Eval, "Bash Read Write Agent Task", "See [eval](#eval)").with_gap(Gap {
         what: "runs code that can open files and fetch pages by itself",
         guards: &["Read", "Edit", "Write", "WebFetch"],
     }),
@@ -143,7 +143,7 @@ pub static TABLE: &[Row] = &[
     harmless("ida", "").on("list"),
     unjudged("ida", "opens binaries and writes their databases", FILE_GUARDS).on("open save close rename comment set_type make_function"),
     judged("lsp", Kind::Refactoring, EDITS, "Once for each file that the language server would change; a move is an edit of both ends").on("rename rename_file").when("unless `apply` is false", is_no_preview),
-    judged("lsp", Kind::Refactoring, EDITS, "As a rename; an action that runs a command is an edit of its own file").on("code_actions").when("with `apply`", applies_an_action).but(SERVER_COMMAND),
+    judged("lsp", Kind::Refactoring, EDITS, "As a rename; an action that runs a command is an edit of its own file").on("code_actions").when("with `apply`", applies_an_action).with_gap(SERVER_COMMAND),
     unjudged("lsp", SERVER_COMMAND.what, SERVER_COMMAND.guards).on("request").when("for `workspace/executeCommand`", executes_a_command),
     harmless("lsp", "Questions and previews, as with Claude Code's LSP tool. Their answers may quote source lines").on("rename rename_file code_actions request diagnostics definition references hover symbols type_definition implementation status reload capabilities"),
     judged("ast_grep", Kind::CodeSearch, "Grep Read WebFetch", "A Grep of each path; a file is also a Read, and an address a WebFetch"),
@@ -192,7 +192,7 @@ const fn unseen(tools: &'static str, note: &'static str) -> Row {
 }
 
 const fn unjudged(tools: &'static str, what: &'static str, guards: &'static [&'static str]) -> Row {
-    harmless(tools, "").but(Gap { what, guards })
+    harmless(tools, "").with_gap(Gap { what, guards })
 }
 
 impl Row {
@@ -204,7 +204,7 @@ impl Row {
         Self { condition: Some((words, holds)), ..self }
     }
 
-    const fn but(self, gap: Gap) -> Self {
+    const fn with_gap(self, gap: Gap) -> Self {
         Self { gap: Some(gap), ..self }
     }
 

@@ -27,7 +27,7 @@ impl Project {
     fn translate<T>(&self, call: &Call, then: impl FnOnce(OmpCall<'_>, CallContext<'_>) -> T) -> T {
         let (cwd, ask_host) = (self.folder.path(), &|_| Ok(self.answer.clone()));
         let context = CallContext { cwd, home: cwd, configuration: None, ask_host };
-        let translation = OmpCall::before(call, context).unwrap();
+        let translation = OmpCall::translate_call(call, context).unwrap();
         // A hook for a name that is not announced would never be asked.
         let names = table::names_of(call);
         for form in (0..translation.views.len()).flat_map(|index| translation.forms(index)) {

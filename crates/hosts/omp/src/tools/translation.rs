@@ -27,7 +27,7 @@ impl Translation for OmpCall<'_> {
         self.forms(index)
     }
 
-    fn is_own(&self, view: &View) -> bool {
+    fn is_untranslated(&self, view: &View) -> bool {
         view.name == plain_name(self.call)
     }
 
@@ -51,8 +51,13 @@ impl Translation for OmpCall<'_> {
             .collect()
     }
 
-    fn adopt(&self, index: usize, shown: &View, updated: Input) -> Result<Rewrite, String> {
-        self.adopt(index, shown, updated)
+    fn take_updated_input(
+        &self,
+        index: usize,
+        shown: &View,
+        updated: Input,
+    ) -> Result<Rewrite, String> {
+        self.take_updated_input(index, shown, updated)
     }
 
     fn rewrite(&self, inputs: &[Input], context: CallContext<'_>) -> Result<Input, String> {
@@ -61,7 +66,7 @@ impl Translation for OmpCall<'_> {
         let is_unchanged =
             || views.iter().zip(inputs).all(|(it, new)| changed_fields(it, new).is_empty());
         match self.row.kind {
-            _ if self.is_own(view) => Ok(first.clone()),
+            _ if self.is_untranslated(view) => Ok(first.clone()),
             Kind::Bash => bash::rewrite(own, first, context),
             Kind::Program => bash::rewrite_program(own, first, context),
             Kind::Typing => bash::rewrite_typing(own, first),

@@ -76,7 +76,7 @@ proptest! {
         };
         let call = Call { name: "edit".to_owned(), input: serde_json::from_value(input).unwrap(), ..Call::default() };
 
-        let translation = OmpCall::before(&call, context).unwrap();
+        let translation = OmpCall::translate_call(&call, context).unwrap();
         let mut wanted = translation.views[0].input.clone();
         wanted.insert("old_string".to_owned(), old.into());
         wanted.insert("new_string".to_owned(), new.as_str().into());

@@ -17,7 +17,12 @@ fn call(name: &str, input: Value) -> Call {
 }
 
 fn views(call: &Call, context: CallContext<'_>) -> Vec<Input> {
-    OmpCall::before(call, context).unwrap().views.into_iter().map(|view| view.input).collect()
+    OmpCall::translate_call(call, context)
+        .unwrap()
+        .views
+        .into_iter()
+        .map(|view| view.input)
+        .collect()
 }
 
 /// A call, one of Claude's fields in it, and another value for that field.
@@ -86,7 +91,7 @@ proptest! {
         let context = CallContext { cwd: Path::new("/nowhere"), home: Path::new("/nowhere"), configuration: None, ask_host: &|_| Ok(Value::Null) };
         let mut wanted = views(&original, context);
         wanted[0].insert(field.to_owned(), value);
-        let input = OmpCall::before(&original, context).unwrap().rewrite(&wanted, context).unwrap();
+        let input = OmpCall::translate_call(&original, context).unwrap().rewrite(&wanted, context).unwrap();
         let seen = views(&Call { input, ..original }, context);
         let claudes = |input: &Input| {
             ["command", "timeout", "file_path", "offset", "limit", "content", "pattern", "-i", "prompt", "subagent_type", "cwd"]
@@ -122,6 +127,7 @@ fn a_read_cannot_be_judged_when_the_search_for_its_file_fails() {
         configuration: None,
         ask_host: &|_| Err("too slow".to_owned()),
     };
-    let why = OmpCall::before(&call("read", json!({"path": "key.txt"})), context).unwrap_err();
+    let why =
+        OmpCall::translate_call(&call("read", json!({"path": "key.txt"})), context).unwrap_err();
     assert!(why.contains("too slow"), "{why}");
 }

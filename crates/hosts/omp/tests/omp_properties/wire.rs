@@ -123,8 +123,8 @@ proptest! {
                 Line::Bash { is_denied } => {
                     prop_assert_eq!(kinds, ["reply"]);
                     let quoted = format!(r#""denied {id}""#);
-                    let is_own = own[0]["reply"]["reason"].as_str().map(|reason| reason.contains(&quoted));
-                    prop_assert_eq!(is_own, is_denied.then_some(true));
+                    let is_untranslated = own[0]["reply"]["reason"].as_str().map(|reason| reason.contains(&quoted));
+                    prop_assert_eq!(is_untranslated, is_denied.then_some(true));
                 }
             }
         }

@@ -32,7 +32,7 @@ impl Tools for Pi {
         row.map_or(claude_name, |row| row.tool)
     }
 
-    fn overlaps(&self, tool: &str) -> bool {
+    fn runs_in_parallel(&self, tool: &str) -> bool {
         READING_TOOLS.contains(&tool)
     }
 
@@ -51,7 +51,7 @@ impl Tools for Pi {
         Some(Warning::general("tool-unguarded", gap.message(tool, None, configuration)?, remedy))
     }
 
-    fn before<'a>(
+    fn translate_call<'a>(
         &self,
         call: &'a Call,
         context: CallContext<'_>,
@@ -61,7 +61,7 @@ impl Tools for Pi {
         Ok(Box::new(PiCall::new(call, plan, context)))
     }
 
-    fn after<'a>(
+    fn translate_result<'a>(
         &self,
         call: &'a Call,
         saved: Value,
@@ -70,11 +70,11 @@ impl Tools for Pi {
     ) -> Translated<'a> {
         match serde_json::from_value(saved) {
             Ok(plan) => Box::new(PiCall::new(call, plan, context)),
-            Err(_) => self.without_agent(call, context),
+            Err(_) => self.translate_input(call, context),
         }
     }
 
-    fn without_agent<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
+    fn translate_input<'a>(&self, call: &'a Call, context: CallContext<'_>) -> Translated<'a> {
         let context = CallContext { ask_host: &|_| Err(String::new()), ..context };
         let is_edit = row_of(&call.name).kind == Kind::Edit;
         let plan = if is_edit { Plan::as_written(&call.input, context) } else { Plan::default() };

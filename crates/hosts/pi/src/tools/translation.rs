@@ -50,7 +50,7 @@ impl Translation for PiCall<'_> {
         if notebook::is_notebook(&self.plan.path) && self.row.kind == Kind::Edit {
             forms.insert(0, Form::of(notebook::views(view, &self.plan.change(index))));
         }
-        if self.row.keeps_its_name() && !self.is_own(view) {
+        if self.row.keeps_its_name() && !self.is_untranslated(view) {
             // A hook that names pi's tool gets pi's call.
             let own = View::new(&self.call.name, &self.call.input, json!({}));
             forms.push(Form { alias: Some(view.name.clone()), ..Form::of(vec![own]) });
@@ -58,7 +58,7 @@ impl Translation for PiCall<'_> {
         forms
     }
 
-    fn is_own(&self, view: &View) -> bool {
+    fn is_untranslated(&self, view: &View) -> bool {
         self.row.shown_as.is_empty() || view.name == self.call.name
     }
 
@@ -70,9 +70,14 @@ impl Translation for PiCall<'_> {
         table::gaps_of(&self.call.name)
     }
 
-    fn adopt(&self, index: usize, shown: &View, updated: Input) -> Result<Rewrite, String> {
+    fn take_updated_input(
+        &self,
+        index: usize,
+        shown: &View,
+        updated: Input,
+    ) -> Result<Rewrite, String> {
         match shown.name.as_str() {
-            _ if self.is_own(shown) => Ok(Rewrite::Whole(updated)),
+            _ if self.is_untranslated(shown) => Ok(Rewrite::Whole(updated)),
             "Skill" | "NotebookEdit" if shown.changed_fields(&updated).is_empty() => {
                 Ok(Rewrite::Part(self.views[index].input.clone()))
             }
@@ -112,9 +117,11 @@ impl Translation for PiCall<'_> {
 
     fn response(&self, index: usize, view: &View, result: &ToolResult) -> Response {
         Response::Success(match view.name.as_str() {
-            "Bash" | "PowerShell" if !self.is_own(view) => return results::command(view, result),
+            "Bash" | "PowerShell" if !self.is_untranslated(view) => {
+                return results::command(view, result);
+            }
             _ if result.is_error => return Response::Failure(result.text()),
-            _ if self.is_own(view) => result.content.clone().into(),
+            _ if self.is_untranslated(view) => result.content.clone().into(),
             "Read" => results::read(view, result),
             "Skill" => response::skill(view),
             "Write" => response::write(view, Some(&self.plan.change(index))),
@@ -128,7 +135,9 @@ impl Translation for PiCall<'_> {
 
     fn render(&self, view: &View, new: &Value, result: &ToolResult) -> Option<Vec<Value>> {
         match view.name.as_str() {
-            _ if self.is_own(view) || self.row.kind == Kind::Plain => response::blocks(new),
+            _ if self.is_untranslated(view) || self.row.kind == Kind::Plain => {
+                response::blocks(new)
+            }
             "PowerShell" => response::render("Bash", new),
             "Read" => {
                 let (content, shown) = (new["file"]["content"].as_str()?, result.text());
