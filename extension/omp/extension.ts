@@ -66,7 +66,7 @@ function createFactory(modules: OmpModules, options: Options): ExtensionFactory 
   const bridge = new Bridge<Session>(options, {
     spawn: spawnWithBun,
     environment: launchEnvironment,
-    awaitUser: ({ user }) => editorOf(user)?.untilPrompted(),
+    awaitUser: ({ visibleSession }) => editorOf(visibleSession)?.untilPrompted(),
     askJudge,
     callMcpTool,
     answerOwn,
