@@ -17,7 +17,7 @@ use hookrig_files::environment::Places;
 use hookrig_host::tools::CallContext;
 use hookrig_host::wire::Call;
 use hookrig_omp::tools::OmpCall;
-use hookrig_rules::{Anchors, Rule};
+use hookrig_rules::{Anchors, Rule, ToolUse};
 use serde_json::json;
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ pub const TARGETS: [(&str, Target); 15] = [
 ];
 const NOWHERE: &str = "/nowhere";
 
-fn load(text: &str) -> Configuration {
+fn load(level: Level, text: &str) -> Configuration {
     let file = Path::new(NOWHERE).join("settings.json");
     let places = Places::new(&[("HOME", NOWHERE)].into_iter().collect()).expect("HOME is set");
     let mut loader = Loader::new(
@@ -63,12 +63,12 @@ fn load(text: &str) -> Configuration {
         Path::new(NOWHERE),
         Files::with_pinned([(file.clone(), Some(text.into()))].into()),
     );
-    loader.add_settings(&file, Level::Project);
+    loader.add_settings(&file, level);
     loader.finish(|_| None)
 }
 
 fn settings(text: &str) {
-    for finding in load(text).findings {
+    for finding in load(Level::Project, text).findings {
         assert!(text.get(finding.location.span).is_some(), "a finding lies outside its file");
     }
 }
@@ -86,7 +86,7 @@ fn answer(text: &str) {
     static HOOKS: LazyLock<Configuration> = LazyLock::new(|| {
         let group = json!([{"hooks": [{"type": "command", "command": "x"}, {"type": "prompt", "prompt": "x"}]}]);
         let events = ["PreToolUse", "PermissionRequest", "PostToolUse", "SessionStart", "Stop"];
-        load(&json!({"hooks": events.into_iter().map(|event| (event, group.clone())).collect::<serde_json::Value>()}).to_string())
+        load(Level::Project, &json!({"hooks": events.into_iter().map(|event| (event, group.clone())).collect::<serde_json::Value>()}).to_string())
     });
     let output = Output { stdout: text.to_owned(), ..Ending::Exited(0).into() };
     for hook in &HOOKS.hooks {
@@ -105,6 +105,12 @@ fn matching(text: &str) {
             json!({"command": subject, "file_path": subject, "url": subject, "pattern": subject});
         let anchors = Anchors { project: Path::new("/"), home: Path::new("/"), subagent: None };
         rule.could_cover(&input, anchors);
+        for list in ["deny", "allow"] {
+            let settings = json!({"permissions": {list: [pattern]}}).to_string();
+            let input = input.as_object().expect("it is an object");
+            let call = ToolUse { tool: rule.tool(), input, cwd: Path::new(NOWHERE), anchors };
+            load(Level::User, &settings).permissions.rules().judge(call);
+        }
     }
 }
 
