@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use anyhow::{anyhow, bail};
 use hookrig_files::disk::{is_executable, readable_entries};
-use hookrig_files::document::read_json;
+use hookrig_files::document::read_strict_json;
 use hookrig_rules::shell::quote;
 use serde_json::{Value, json};
 
@@ -108,7 +108,7 @@ pub fn uninstall(agent_folder: &Path) -> anyhow::Result<bool> {
 impl Installation {
     /// The copy of hookrig in `folder`, if there is one.
     pub fn read(folder: &Path) -> Option<Self> {
-        let manifest = read_json(&folder.join(MANIFEST));
+        let manifest = read_strict_json(&folder.join(MANIFEST));
         let version = manifest["version"].as_str().filter(|_| manifest["name"] == NAME)?.to_owned();
         Some(Self { folder: folder.to_owned(), version, manifest })
     }

@@ -53,8 +53,14 @@ pub fn parse_json(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Optio
     Some(Document { root, lines })
 }
 
-/// A file's values, or null if it is missing or broken. This is for a look at a file whose faults
-/// are reported elsewhere, or are another program's affair.
+/// A file's values, or null if it is missing or is not plain JSON. An agent ignores a file of its
+/// own that has a comment or a trailing comma, so hookrig must not see anything in it either.
+pub fn read_strict_json(path: &Path) -> Value {
+    read_decoded(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+}
+
+/// A file's values, or null if it is missing or broken. This is for a look at a file that hookrig
+/// loads itself, and whose faults are reported elsewhere.
 pub fn read_json(path: &Path) -> Value {
     let document = read_decoded(path).ok().and_then(|it| parse_json(path, &it, &mut Vec::new()));
     document.map(|document| document.root.to_value()).unwrap_or_default()

@@ -19,7 +19,7 @@ use crate::finding::{Finding, Location};
 
 pub use flat::FlatDocument;
 pub use frontmatter::parse_frontmatter;
-pub use json::{parse_json, parse_loose_json, read_json};
+pub use json::{parse_json, parse_loose_json, read_json, read_strict_json};
 
 /// The deepest nesting of lists and objects that a file may have.
 const DEPTH_LIMIT: usize = 64;

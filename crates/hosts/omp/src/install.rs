@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookrig_files::document::read_json;
+use hookrig_files::document::read_strict_json;
 use hookrig_host::package::{self, Installation, NAME};
 
 use crate::folders::Folders;
@@ -23,11 +23,11 @@ pub fn packaged(folders: &Folders) -> Option<Installation> {
 /// The file by which OMP leaves that copy out, for the user or for a session in `start`.
 pub fn package_switch(folders: &Folders, start: &Path) -> Option<PathBuf> {
     let lock = folders.plugins.join("omp-plugins.lock.json");
-    if read_json(&lock)["plugins"][NAME]["enabled"] == false {
+    if read_strict_json(&lock)["plugins"][NAME]["enabled"] == false {
         return Some(lock);
     }
     let overrides = start.join(&folders.project_folder).join("plugin-overrides.json");
-    read_json(&overrides)["disabled"].as_array()?.contains(&NAME.into()).then_some(overrides)
+    read_strict_json(&overrides)["disabled"].as_array()?.contains(&NAME.into()).then_some(overrides)
 }
 
 /// What OMP calls a copy, as in `disabledExtensions`.

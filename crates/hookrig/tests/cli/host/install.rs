@@ -71,6 +71,24 @@ fn an_unpacked_source_is_left_alone() {
 }
 
 #[test]
+fn omps_own_files_are_read_as_strictly_as_omp_reads_them() {
+    let package = "home/.omp/plugins/node_modules/hookrig/package.json";
+    let manifest = format!(r#"{{"name": "hookrig", "version": "{}""#, env!("CARGO_PKG_VERSION"));
+    for (text, is_loaded) in [
+        (format!("{manifest}}}"), true),
+        (format!("\u{feff}{manifest}}}"), true),
+        (format!("{manifest},}}"), false),
+    ] {
+        let scratch = Sandbox::with_project(&json!({
+            package: text,
+            "project/.omp/plugin-overrides.json": r#"{"disabled": ["hookrig"]} // for now"#,
+        }));
+        let rule = if is_loaded { "engine-missing" } else { "not-installed" };
+        assert_eq!(column(&scratch.doctor()["warnings"], "rule"), [rule], "{text}");
+    }
+}
+
+#[test]
 fn a_package_that_omp_leaves_out_is_named() {
     for (file, switch) in [
         (

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Hook, Plugin};
 use hookrig_files::disk::{canonical, readable_entries};
-use hookrig_files::document::read_json;
+use hookrig_files::document::read_strict_json;
 use hookrig_rules::shell::quote;
 use serde::Deserialize;
 
@@ -163,11 +163,13 @@ fn packages(omp: &Omp) -> BTreeSet<PathBuf> {
 
 fn package_name(folder: &Path) -> String {
     let fallback = || folder.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    read_json(&folder.join("package.json"))["name"].as_str().map_or_else(fallback, str::to_owned)
+    read_strict_json(&folder.join("package.json"))["name"]
+        .as_str()
+        .map_or_else(fallback, str::to_owned)
 }
 
 fn has_extension(folder: &Path) -> bool {
-    let manifest = read_json(&folder.join("package.json"));
+    let manifest = read_strict_json(&folder.join("package.json"));
     ["omp", "pi"]
         .iter()
         .any(|key| manifest[key]["extensions"].as_array().is_some_and(|list| !list.is_empty()))
