@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::Sender;
@@ -80,11 +80,16 @@ impl Connection {
         enum Awaited {
             Request { id: u32 },
             Answer { id: u32 },
+            Configure { workspace: PathBuf },
         }
         let message = format!("the engine cannot read what the extension sent: {error}");
         match serde_json::from_slice(line) {
             Ok(Awaited::Request { id }) => self.send(&ToExtension::Failure { id, message }),
             Ok(Awaited::Answer { id }) => self.take_answer(id, Err(message)),
+            Ok(Awaited::Configure { workspace }) => {
+                let message = format!("{message}. If their releases differ, install hookrig again");
+                self.send(&ToExtension::Unusable { workspace, message });
+            }
             Err(_) => self.warn([message]),
         }
     }

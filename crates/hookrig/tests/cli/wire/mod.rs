@@ -13,6 +13,7 @@
 
 mod extension;
 mod ping;
+mod refusal;
 mod rest;
 mod restart;
 
