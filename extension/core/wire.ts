@@ -1,6 +1,6 @@
 // Generated from crates/host/src/wire. To update: UPDATE_GENERATED=1 cargo test --workspace --lib
 
-export const VERSION = "0.1.0";
+export const VERSION = "0.1.1";
 
 export type HookEvent = "Setup" | "SessionStart" | "InstructionsLoaded" | "UserPromptSubmit" | "UserPromptExpansion" | "PreSkillShellCommand" | "PreToolUse" | "PermissionRequest" | "PermissionDenied" | "PostToolUse" | "PostToolUseFailure" | "PostToolBatch" | "SubagentStart" | "SubagentStop" | "TaskCreated" | "TaskCompleted" | "TeammateIdle" | "Stop" | "StopFailure" | "Interrupt" | "PreCompact" | "PostCompact" | "PreModelSwitch" | "PostModelSwitch" | "Notification" | "MessageDisplay" | "ConfigChange" | "CwdChanged" | "FileChanged" | "DirectoryAdded" | "WorktreeCreate" | "WorktreeRemove" | "Elicitation" | "ElicitationResult" | "SessionEnd";
 
