@@ -8,7 +8,9 @@ import { describeError } from "./values.ts";
 import { Watchdog } from "./watchdog.ts";
 import { type ToEngine, type ToExtension, VERSION } from "./wire.ts";
 
-const HELLO_LIMIT_MS = 10_000;
+const HELLO_LIMIT_MS = 9500;
+/** An agent that was busy or suspended runs its overdue timers before it reads what has arrived. */
+const HELLO_GRACE_MS = 500;
 /** How long after its start an engine is waited for, when the same program was silent before. */
 const RETRY_LIMIT_MS = 500;
 /** How long an agent that is leaving waits for the engine to read its last messages. */
@@ -36,7 +38,7 @@ export class Engine {
   readonly #listener: Listener;
   readonly #remedy: string;
   readonly #hookGroups = new Set<number>();
-  readonly #helloTimer: NodeJS.Timeout;
+  #helloTimer: NodeJS.Timeout;
   readonly #watchdog = new Watchdog({
     isAwaited: () => this.#listener.isAwaited(),
     ping: () => this.#sender.sendFirst("ping"),
@@ -59,10 +61,10 @@ export class Engine {
     }
     this.#child.exited.catch((error) => this.#die(cannotStart(error)));
     this.#sender = new Sender(this.#child);
-    this.#helloTimer = setTimeout(
-      () => this.#end(new Error(`${file} does not answer. ${this.#remedy}`)),
-      HELLO_LIMIT_MS,
-    );
+    const giveUp = () => this.#end(new Error(`${file} does not answer. ${this.#remedy}`));
+    this.#helloTimer = setTimeout(() => {
+      this.#helloTimer = setTimeout(giveUp, HELLO_GRACE_MS);
+    }, HELLO_LIMIT_MS);
     this.#watch().catch((error) => this.#die(`its engine broke off: ${describeError(error)}`));
   }
 

@@ -145,9 +145,18 @@ export abstract class CoreSession {
     return !workspace || workspace.isResting || workspace.events.has(event);
   }
 
-  /** Makes sure that the engine runs, and knows the agent's present settings. */
-  async open(): Promise<void> {
-    await this.bridge.open(this.root.cwd, await this.root.hostFacts());
+  /**
+   * Makes sure that the engine runs, and knows the agent's present settings. A slow load goes on
+   * when `signal` aborts, but this throws and waits no longer.
+   */
+  async open(signal: AbortSignal | null = null): Promise<void> {
+    const facts = await this.root.hostFacts();
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const cancel = () => reject(new Cancelled());
+    this.bridge.open(this.root.cwd, facts).then(resolve, reject);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+    await promise.finally(() => signal?.removeEventListener("abort", cancel));
   }
 
   /** Runs the session's starting hooks, unless that has been done. */
@@ -188,7 +197,7 @@ export abstract class CoreSession {
     event: Event,
     signal: AbortSignal | null = this.signal,
   ): Promise<Replied<Event>> {
-    if (!this.workspace) await this.open();
+    if (!this.workspace) await this.open(signal);
     const { root, bridge, workspace } = this;
     const isWanted = !workspace || workspace.isResting || workspace.wantsTranscript;
     const sendsRoot = isWanted && root.transcript.isBehind(bridge.engineStarts);

@@ -65,7 +65,7 @@ async function screen(session: Session, event: InputEvent): Promise<InputEventRe
   const [{ text, streamingBehavior }, { signal }] = [event, session];
   await ensureStarted(session);
   // If the engine is broken, the prompt's event says so.
-  await session.open().catch(() => {});
+  await session.open(signal).catch(() => {});
   await session.reportChanges();
   session.promptId = crypto.randomUUID();
   const typed = typedCommand(session, text);

@@ -64,10 +64,10 @@ test("an engine of another version is refused", async (t) => {
 async function afterSilence(t: TestContext) {
   t.mock.timers.enable({ apis: ["setTimeout"] });
   const setup = setUp(t, { version: null });
-  for (const [index, wait] of [10_000, 500].entries()) {
+  for (const [index, waits] of [[9500, 500], [500]].entries()) {
     const outcome = callBash(setup.session);
     await setup.engine(index + 1);
-    t.mock.timers.tick(wait);
+    for (const wait of waits) t.mock.timers.tick(wait);
     assert.match(await reasonOf(outcome), /does not answer\. Reinstall it/);
   }
   return { ...setup, second: await setup.engine(2) };
@@ -89,7 +89,7 @@ test("a silent engine is waited for once, and blocks calls at once until it answ
 
 test("an engine that stays silent is started again and again, and leaves with the agent", async (t) => {
   const { session, second, engine } = await afterSilence(t);
-  t.mock.timers.tick(10_000);
+  for (const wait of [9000, 500]) t.mock.timers.tick(wait);
   assert.ok(second.isKilled);
   const outcome = callBash(session);
   const third = await engine(3);
@@ -97,6 +97,18 @@ test("an engine that stays silent is started again and again, and leaves with th
   assert.match(await reasonOf(outcome), /does not answer/);
   await session.bridge.shutDown();
   assert.ok(third.isKilled);
+});
+
+test("an agent that was too busy to read the greeting keeps its engine", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const { session, engine } = setUp(t, { version: null });
+  void callBash(session);
+  const fake = await engine();
+  fake.greet();
+  t.mock.timers.tick(60_000);
+  await new Promise(setImmediate);
+  t.mock.timers.tick(60_000);
+  assert.ok(!fake.isKilled);
 });
 
 test("a program that replaces a silent one is started at once, and gets all its time", async (t) => {
@@ -152,6 +164,21 @@ test("an engine that hangs while it loads a folder is given up too", async (t) =
   await pass(25);
   assert.ok(first.isKilled);
   assert.match((await failure) ?? "", /stopped answering/);
+});
+
+test("an interrupt ends the wait for a slow load, and the next call finds it done", async (t) => {
+  const { session, engine } = setUp(t, { version: null });
+  const interrupted = callBash(session);
+  const fake = await engine();
+  const configure = await fake.take("configure");
+  session.interrupt();
+  assert.match(await reasonOf(interrupted), /interrupted/);
+
+  fake.greet();
+  fake.write(JSON.stringify({ configure }));
+  const outcome = callBash(session);
+  fake.reply(await fake.take("request"), { type: "block", reason: "judged" });
+  assert.equal(await reasonOf(outcome), "judged");
 });
 
 test("a request may take an hour, as long as the engine answers pings", async (t) => {

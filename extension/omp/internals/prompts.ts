@@ -72,7 +72,7 @@ async function checkPrompt(
   await ensureStarted(session);
   await session.reportChanges();
   // Passes on changed settings. If the engine is broken, the event below says so.
-  await session.open().catch(() => {});
+  await session.open(signal).catch(() => {});
   session.promptId = crypto.randomUUID();
   if (session.wants("UserPromptSubmit") || (command && session.wants("UserPromptExpansion"))) {
     const sent = await session.send({ type: "prompt", text, command: command ?? null }, signal);

@@ -1,7 +1,7 @@
 //! Keeps the extension from taking a busy engine for one that hangs.
 //!
-//! The thread that reads the wire also loads the configuration, which can be slow on a network
-//! drive. It cannot read a ping meanwhile, so another thread sends the answer unasked.
+//! The thread that reads the wire also loads the configuration and writes the transcript, which can
+//! be slow on a network drive. It cannot read a ping meanwhile, so another thread answers unasked.
 
 use std::sync::{Arc, Mutex};
 use std::thread;
