@@ -16,7 +16,7 @@ export type Probed = Omp & { readonly identity: { isCertain: boolean } };
  * A function runs before each prompt, so it must be quick. An import takes some 30 ms, so only the
  * doctor checks a module's exports. In a session, a missing export fails aloud where it is used.
  */
-type Probe = ((session: Probed) => unknown) | { module: keyof OmpModules; exports: string };
+type Probe = ((session: Probed) => unknown) | Partial<Record<keyof OmpModules, string>>;
 
 const PROBES: Record<Ability, Probe> = {
   "agent-identity": ({ identity }) => identity.isCertain,
@@ -66,19 +66,23 @@ const PROBES: Record<Ability, Probe> = {
     has(live, "getAgentId") &&
     has(live?.extensionRunner, "extensions runtime createContext getCommand"),
   "lasting-messages": ({ ctx }) => ctx.mode !== "tui" || conversationOf(ctx),
-  "edit-preview": { module: "natives", exports: "editInspect EditSession EditStore astEdit" },
+  "edit-preview": { natives: "editInspect EditSession EditStore astEdit" },
   "refactoring-preview": {
-    module: "lspClient",
-    exports: "getOrCreateClient ensureFileOpen waitForProjectLoaded sendRequest",
+    lspClient: "getOrCreateClient ensureFileOpen waitForProjectLoaded sendRequest",
+    lspConfig: "getConfig",
+    lspDiagnostics: "waitForDiagnostics",
+    lspEdits: "applyTextEditsToString",
+    lspServers: "getLspServersForFile isProjectAwareLspServer",
+    lspUtils: "fileToUri uriToFile resolveSymbolColumn",
   },
   "program-look-up": ({ pi, live }) => {
     const tool = live?.getToolByName("hub");
     return !tool || (has(tool, "session") && has(pi.pi.BUILTIN_TOOLS, "hub"));
   },
-  "file-search": { module: "natives", exports: "glob" },
-  mcp: { module: "mcp", exports: "MCPManager callTool" },
-  "model-calls": { module: "ai", exports: "completeSimple" },
-  "plugin-dirs": { module: "discovery", exports: "listClaudePluginRoots" },
+  "file-search": { natives: "glob" },
+  mcp: { mcp: "MCPManager callTool" },
+  "model-calls": { ai: "completeSimple" },
+  "plugin-dirs": { discovery: "listClaudePluginRoots" },
 };
 
 const ROWS = Object.entries(PROBES) as [Ability, Probe][];
@@ -99,8 +103,10 @@ export function missingAbilities(session: Probed): Ability[] {
 export async function probeImports(): Promise<void> {
   for (const [ability, probe] of ROWS) {
     if (typeof probe === "function") continue;
-    const module = await importOmp(probe.module).catch(() => undefined);
-    if (!has(module, probe.exports)) missingExports.add(ability);
+    for (const [name, exports] of Object.entries(probe) as [keyof OmpModules, string][]) {
+      const module = await importOmp(name).catch(() => undefined);
+      if (!has(module, exports)) missingExports.add(ability);
+    }
   }
 }
 
