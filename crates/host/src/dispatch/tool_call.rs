@@ -181,13 +181,13 @@ impl<'d> Dispatch<'d> {
         if misses_guards {
             self.warn_of_gaps(call, host.translate_input(call, self.bare_context()).gaps());
         }
-        let events = [Event::PreToolUse, Event::PostToolUse, Event::PostToolUseFailure];
-        let names = host.names_of_tool(call);
+        let names = host.names_of_tool(call, Event::PreToolUse);
         // The extension's list of unhooked tools is shared by sessions whose own rules differ.
         if misses_guards
             || self.context.discovery.has_session_guards
             || self.has_guard_rules(&names)
-            || self.has_hooks(&events, &names)
+            || self.has_hooks(&[Event::PreToolUse], &names)
+            || self.has_hooks(&AFTER_EVENTS, &host.names_of_tool(call, Event::PostToolUse))
             || (host.tool_may_quote_a_file(&call.name) && self.may_mask())
         {
             return CallDecision::Proceed(Clearance::default());

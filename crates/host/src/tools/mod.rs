@@ -16,6 +16,7 @@ mod view;
 use std::path::Path;
 
 use hookrig_engine::configuration::Configuration;
+use hookrig_protocol::Event;
 use serde_json::Value;
 
 pub use self::gap::Gap;
@@ -29,8 +30,8 @@ pub trait Tools {
     /// The names that matchers may find this call by.
     fn names_of(&self, call: &Call) -> Vec<String>;
 
-    /// The names that matchers may find any call of this call's tool by.
-    fn names_of_tool(&self, call: &Call) -> Vec<String>;
+    /// The names that matchers may find any call of this call's tool by, at `event`.
+    fn names_of_tool(&self, call: &Call, event: Event) -> Vec<String>;
 
     /// The host's tool that usually stands behind a name of Claude Code's.
     fn own_name<'a>(&self, claude_name: &'a str) -> &'a str;

@@ -9,8 +9,33 @@
       reply: {type: proceed, input: null, wantsResult: false, approved: false}
     - event: {type: toolCall, call: {id: c, name: glob, input: {path: "*"}}}
       reply: {type: unhooked}
+    - event: {type: toolCall, call: {id: c, name: read, input: {path: a.txt}}}
+      reply: {type: unhooked}
     - event: {type: toolCall, call: {id: d, name: eval, input: {language: py, code: "!rm x"}}}
       reply: {type: block}
+
+- about: A list that begins with a service still meets the guards of its other parts.
+  hooks:
+    PreToolUse: [[WebFetch, "exit 2"]]
+  steps:
+    - event: {type: toolCall, call: {id: a, name: read, input: {path: "proc://dev; www.a.test"}}}
+      reply: {type: block}
+
+- about: What a service has printed meets the hooks that mask Bash output, even after another read.
+  hooks:
+    PostToolUse: [[Bash, 'cat >>"$IN"; echo ''{"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": {"stdout": "key=***", "stderr": "", "interrupted": false}}}''']]
+  steps:
+    - event: {type: toolCall, call: {id: a, name: read, input: {path: a.txt}}}
+      reply: {type: proceed, wantsResult: false}
+    - event: {type: toolCall, call: &logs {id: b, name: read, input: {path: "proc://dev"}}}
+      reply: {type: proceed, wantsResult: true}
+    - event:
+        type: toolResult
+        call: *logs
+        saved: $saved
+        result: {content: [{type: text, text: key=SECRET}], isError: false, interrupted: false, durationMs: 1}
+      inputs: [{tool_name: Bash, tool_input: {command: "read proc://dev"}, tool_response: {stdout: key=SECRET}}]
+      reply: {content: [{text: "key=***"}]}
 
 - about: A guarded call waits for the calls ahead of it, unless all of them only read.
   hooks:

@@ -7,6 +7,7 @@ mod loading;
 mod packages;
 mod prompts;
 mod screens;
+mod services;
 mod sessions;
 mod shells;
 mod terminal;

@@ -4,6 +4,7 @@ use hookrig_engine::configuration::Configuration;
 use hookrig_host::tools::{CallContext, Gap, Tools, Translated};
 use hookrig_host::warning::Warning;
 use hookrig_host::wire::{Call, ToolResult};
+use hookrig_protocol::Event;
 use serde_json::Value;
 
 use super::table::{self, Kind};
@@ -15,8 +16,8 @@ impl Tools for Omp {
         table::names_of(call)
     }
 
-    fn names_of_tool(&self, call: &Call) -> Vec<String> {
-        table::names_of_tool(call)
+    fn names_of_tool(&self, call: &Call, event: Event) -> Vec<String> {
+        table::names_of_tool(call, event)
     }
 
     fn own_name<'a>(&self, claude_name: &'a str) -> &'a str {

@@ -113,6 +113,9 @@ impl<'a> OmpCall<'a> {
             let words = [&call.name, table::operation_of(&call.input), text(&call.input, "name")];
             let command = json!({"command": words.join(" ").trim_end()});
             translation.views = vec![View::new("Bash", &call.input, command)];
+        } else if let (true, [read]) = (translation.row.shows_output, &mut translation.views[..]) {
+            let command = json!({"command": format!("read {}", text(&call.input, "path"))});
+            read.second_form = Some(View::new("Bash", &call.input, command).into());
         }
         translation
     }

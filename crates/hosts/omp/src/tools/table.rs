@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use hookrig_protocol::Event;
 use serde_json::Value;
 
 use super::{Gap, Input, edit, is_true, paths, plain_name, targets, text};
@@ -70,6 +71,8 @@ pub struct Row {
     pub gap: Option<Gap>,
     /// Guards see only an approximation, so their allow does not stand for the user's approval.
     pub is_approximate: bool,
+    /// It reads what a program printed, so Bash hooks get its result, though not its call.
+    pub shows_output: bool,
 }
 
 /// The tools that are Claude Code's under another name. No hook knows them by OMP's.
@@ -98,6 +101,7 @@ pub static TABLE: &[Row] = &[
     judged("bash", Kind::Bash, "Bash", "`env` is spelt as an `export` before the command"),
     judged("read", Kind::Read, "WebFetch", "`prompt` is empty").when("of a URL", reads_a_url),
     judged("read", Kind::Read, "Skill", "Starts the skill's frontmatter hooks").when("of `skill://NAME`", reads_a_skill),
+    judged("read", Kind::Read, "Read Bash", "Bash only after the call, as for `hub` logs").when("of `proc://`", reads_a_process).showing_output(),
     judged("read", Kind::Read, "Read WebFetch Skill", "Once for each part").when("of a list with URLs", may_list_urls),
     judged("read", Kind::Read, "Read", "A selector becomes `offset` and `limit`; a list fires once for each part"),
     judged("edit apply_patch", Kind::Edit, EDITS, "Once a file, in all five modes; a move is a deletion and a creation"),
@@ -180,6 +184,7 @@ const fn judged(tools: &'static str, kind: Kind, names: &'static str, note: &'st
         note,
         gap: None,
         is_approximate: false,
+        shows_output: false,
     }
 }
 
@@ -210,6 +215,10 @@ impl Row {
 
     const fn approximately(self) -> Self {
         Self { is_approximate: true, ..self }
+    }
+
+    const fn showing_output(self) -> Self {
+        Self { shows_output: true, ..self }
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -265,9 +274,11 @@ pub fn names_of(call: &Call) -> Vec<String> {
     names_in(call, [row_of(call)])
 }
 
-/// The names that any call of this call's tool may answer to.
-pub fn names_of_tool(call: &Call) -> Vec<String> {
-    names_in(call, rows_of(&call.name))
+/// The names that any call of this call's tool may answer to at `event`.
+pub fn names_of_tool(call: &Call, event: Event) -> Vec<String> {
+    // Otherwise every read would cost a message wherever Bash has a guard.
+    let rows = rows_of(&call.name).filter(|row| event != Event::PreToolUse || !row.shows_output);
+    names_in(call, rows)
 }
 
 fn names_in(call: &Call, rows: impl IntoIterator<Item = &'static Row>) -> Vec<String> {
@@ -299,6 +310,13 @@ fn reads_a_url(input: &Input) -> bool {
 
 fn reads_a_skill(input: &Input) -> bool {
     targets::skill_of(text(input, "path")).is_some()
+}
+
+/// From OMP 18.3, this takes the place of `hub` logs.
+fn reads_a_process(input: &Input) -> bool {
+    let address = paths::split_scheme(text(input, "path").trim());
+    address.is_some_and(|(scheme, rest)| scheme == "proc" && !rest.contains("://"))
+        && !names_a_url(input)
 }
 
 fn names_a_url(input: &Input) -> bool {

@@ -11,6 +11,7 @@ use hookrig_engine::configuration::Configuration;
 use hookrig_host::tools::{CallContext, Gap, Tools, Translated};
 use hookrig_host::warning::Warning;
 use hookrig_host::wire::{Call, ToolResult};
+use hookrig_protocol::Event;
 use serde_json::Value;
 
 use self::edit::Plan;
@@ -23,7 +24,7 @@ impl Tools for Pi {
         table::names_of(call)
     }
 
-    fn names_of_tool(&self, call: &Call) -> Vec<String> {
+    fn names_of_tool(&self, call: &Call, _: Event) -> Vec<String> {
         table::names_of(call)
     }
 
