@@ -80,7 +80,7 @@ pub fn run_with(hookrig: &Path, host: Host, paths: &[PathBuf], keep: bool) -> Re
     cases.retain(|(name, case)| {
         let lacking = tool_that_pi_lacks(case).filter(|_| host == Host::Pi);
         let gap = lacking.map(|tool| format!("pi has no {tool} tool"));
-        let gap = gap.or_else(|| known_gap(host, name).map(str::to_owned));
+        let gap = gap.or_else(|| known_gap(host, name, case).map(str::to_owned));
         gap.inspect(|reason| total.skip(name, reason)).is_none()
     });
     // The cases that mostly wait get a worker of their own, so that no core stands idle.
@@ -111,10 +111,19 @@ pub fn run_with(hookrig: &Path, host: Host, paths: &[PathBuf], keep: bool) -> Re
 }
 
 /// Why a case cannot pass on an agent other than the OMP that it was written for.
-fn known_gap(host: Host, name: &str) -> Option<&'static str> {
+fn known_gap(host: Host, name: &str, case: &Value) -> Option<&'static str> {
     match host {
         Host::OmpOldest if name.contains("compact") => {
             Some("this OMP finds nothing to summarise in so short a conversation")
+        }
+        Host::OmpOldest if name.starts_with("payloads/long-lines-") => {
+            Some("this OMP does not say where it keeps the whole of a long line")
+        }
+        Host::OmpNext if case["model"].to_string().contains(r#""tool":"hub""#) => {
+            Some("this OMP has no hub tool")
+        }
+        Host::OmpNext if name.starts_with("lifecycle/halted-first-prompt-") => {
+            Some("this OMP's --continue passes over a session without an answer")
         }
         Host::OmpNext if name.ends_with("edit-mode-sloppy") => {
             Some("this OMP's sloppy mode has another syntax")
