@@ -15,7 +15,7 @@ use super::{
     DEPTH_LIMIT, Document, Lines, Member, Node, Shape, VALUE_LIMIT, too_many_values,
     without_repeats,
 };
-use crate::disk::read_decoded;
+use crate::disk::{read_decoded, read_text};
 use crate::finding::Finding;
 
 /// Parses a file's text. An empty file is an empty object.
@@ -53,10 +53,11 @@ pub fn parse_json(path: &Path, text: &str, findings: &mut Vec<Finding>) -> Optio
     Some(Document { root, lines })
 }
 
-/// A file's values, or null if it is missing or is not plain JSON. An agent ignores a file of its
-/// own that has a comment or a trailing comma, so hookrig must not see anything in it either.
+/// A file's values, or null if it is missing or is not plain JSON in UTF-8. An agent ignores a file
+/// of its own that has a comment or a trailing comma, so hookrig must not see anything in it either.
 pub fn read_strict_json(path: &Path) -> Value {
-    read_decoded(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    let text = read_text(path).unwrap_or_default();
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
 }
 
 /// A file's values, or null if it is missing or broken. This is for a look at a file that hookrig
@@ -136,4 +137,20 @@ fn node(
         }
     };
     Some(Node { shape, span: whole })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strict_json_is_in_utf8_with_or_without_a_byte_order_mark() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (bytes, is_read) in
+            [(&b"1"[..], true), (b"\xef\xbb\xbf1", true), (b"\xff\xfe1\0", false)]
+        {
+            std::fs::write(&file, bytes).unwrap();
+            assert_eq!(read_strict_json(file.path()) == 1, is_read, "{bytes:?}");
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hookrig_files::disk::read_text;
+use hookrig_files::document::read_strict_json;
 use hookrig_files::environment::Places;
 use serde_json::Value;
 
@@ -24,8 +24,6 @@ impl Pi {
 
     /// A list in the user's settings.
     pub fn listed(&self, key: &str) -> Vec<Value> {
-        let text = read_text(&self.settings_file()).unwrap_or_default();
-        let settings = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
-        settings.ok().and_then(|it| it[key].as_array().cloned()).unwrap_or_default()
+        read_strict_json(&self.settings_file())[key].as_array().cloned().unwrap_or_default()
     }
 }
