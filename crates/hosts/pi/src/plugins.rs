@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
 use hookrig_engine::hook::{Level, Plugin};
-use hookrig_engine::load::{Loader, Markdown, PluginRoot};
+use hookrig_engine::load::{Loader, MANIFEST, Markdown, PluginRoot};
 use hookrig_engine::run::substitute_in;
 use hookrig_files::disk::resolve;
 use hookrig_files::document::read_json;
@@ -68,7 +68,7 @@ fn add_frontmatter(pi: &Pi, loader: &mut Loader) {
 pub fn parts(pi: &Pi, configuration: &Configuration) -> PluginParts {
     let mut parts = PluginParts { prompts: prompts(pi, configuration), ..PluginParts::default() };
     for plugin in &configuration.plugins_in_use {
-        let manifest = read_json(&plugin.root.join(".claude-plugin/plugin.json"));
+        let manifest = read_json(&plugin.root.join(MANIFEST));
         let paths = |key: &str, default: &str| {
             let declared = one_or_many(&manifest[key]).iter().filter_map(Value::as_str);
             let mut paths: Vec<PathBuf> = Vec::new();

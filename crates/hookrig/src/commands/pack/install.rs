@@ -10,6 +10,7 @@ use hookrig_pack::Machine;
 use hookrig_pack::plugin::{self, ID, MARKETPLACE, NAME};
 
 use super::{omp, pi};
+use crate::commands::this_program;
 use crate::render::print_line;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -44,7 +45,7 @@ pub fn install(machine: &Machine, only: Option<Destination>) -> Result<()> {
     );
 
     let folder = machine.state().join("plugin");
-    plugin::export(&folder, &std::env::current_exe()?)?;
+    plugin::export(&folder, &this_program()?)?;
     for (agent, program) in found {
         let in_use =
             if agent == Destination::Omp { omp::installations(machine) } else { Vec::new() };

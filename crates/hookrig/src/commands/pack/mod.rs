@@ -14,7 +14,7 @@ use hookrig_files::environment::Environment;
 use hookrig_files::text::{counted, one_line};
 use hookrig_pack::{Machine, Project, cancel, hooks, import, mcp, plugin, status};
 
-use super::current_folder;
+use super::{current_folder, this_program};
 use crate::render::print_line;
 
 const EXAMPLES: &str = "\
@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Action::Mcp => mcp::serve(here()?)?,
         Action::Install { agent } => install::install(&machine()?, agent)?,
         Action::Export { dir } => {
-            plugin::export(&dir, &std::env::current_exe()?)?;
+            plugin::export(&dir, &this_program()?)?;
             print_line(&format!("Wrote {} to {}", plugin::NAME, dir.display()))?;
         }
         Action::Status { line: true } => status_line()?,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hookrig_engine::configuration::Configuration;
+use hookrig_engine::load::MANIFEST;
 use hookrig_files::disk::{is_markdown, read_text, readable_entries};
 use hookrig_files::document::read_json;
 use hookrig_host::tools::input::one_or_many;
@@ -53,7 +54,7 @@ fn qualify(
 
 /// The further paths that a plugin's manifest gives under `key`, as one string or a list.
 fn listed_in_manifest(root: &Path, key: &str) -> Vec<PathBuf> {
-    let manifest = read_json(&root.join(".claude-plugin/plugin.json"));
+    let manifest = read_json(&root.join(MANIFEST));
     one_or_many(&manifest[key])
         .iter()
         .filter_map(Value::as_str)
